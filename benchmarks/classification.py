@@ -21,11 +21,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
+from ontolift.classify.evaluation.validation import validate
 from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.labels import column_labels, find_classes
 from ontolift.classify.presets import PRESETS
 from ontolift.classify.reuse import without_concepts
-from ontolift.classify.validation import validate
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph
 from ontolift.settings import Settings

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from ontolift import Enricher, Settings, load, open_graph, read_documents
 from ontolift.enrich.disambiguation import answers
-from ontolift.enrich.output.page import write_page
+from ontolift.formats.page import write_page
 from ontolift_loaders.cases import Case
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])

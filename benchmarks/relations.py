@@ -18,22 +18,22 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from ontolift.classify.evaluation.validation import take
 from ontolift.classify.folds import make_folds
-from ontolift.classify.validation import take
-from ontolift.enrich import Enricher
-from ontolift.graph.store import open_graph
-from ontolift.relations.evaluation import cross_validate
-from ontolift.relations.methods import Method
-from ontolift.relations.model import RelationModel
-from ontolift.relations.sentences import (
+from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.sentences import (
     Sentence,
     fold_groups,
     split_sentences,
     without_repeats,
     wording,
 )
-from ontolift.relations.tasks import MACRO, TASKS
-from ontolift.relations.tokens import DISEASE, TREATMENT
+from ontolift.classify.relations.tasks import MACRO, TASKS
+from ontolift.classify.relations.tokens import DISEASE, TREATMENT
+from ontolift.enrich import Enricher
+from ontolift.graph.store import open_graph
+from ontolift.relations.evaluation import cross_validate
+from ontolift.relations.model import RelationModel
 from ontolift.settings import Settings
 from ontolift_loaders.documents import read_documents
 from ontolift_loaders.sentences import NONE, RELATIONS, read_sentences

@@ -21,7 +21,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from ontolift_loaders.files import replacing
+from ontolift_loaders.io.output import replacing
 
 Numbers = npt.NDArray[np.int64]
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ontolift_loaders.documents.source import opened
+from ontolift_loaders.io.source import opened
 
 
 class Case(NamedTuple):

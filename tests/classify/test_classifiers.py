@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from ontolift.classify.counting import TermCounter
 from ontolift.classify.default import FOR_YES_OR_NO, LiftClassifier
+from ontolift.classify.evaluation.validation import validate
 from ontolift.classify.features import BlockCounts, LiftFeatures
 from ontolift.classify.folds import DocumentFolds, Fold, make_folds
 from ontolift.classify.phrases import StatisticalPhrases
@@ -18,7 +19,6 @@ from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.svm import Svm
 from ontolift.classify.terms import ThesisTerms
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.classify.validation import validate
 from ontolift.classify.weighting import LanguageModel
 from ontolift.enrich.transformer import EnrichTransformer
 from ontolift.enriched import Mention

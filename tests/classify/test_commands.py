@@ -12,10 +12,10 @@ import skops.io
 from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import FunctionTransformer
 
-from ontolift.classify import tables
 from ontolift.classify.ranking import ranked
 from ontolift.graph.store import write_graph
 from ontolift_loaders.documents import read_documents
+from ontolift_loaders.io import write_table as tables
 from support.graphs import tables_from_edges
 from support.studies import EDGES, KINDS, NAMES, study, write_table
 

@@ -8,8 +8,8 @@ from sklearn import metrics
 
 from ontolift.classify.arrays import decide
 from ontolift.classify.calibration import Calibration, recall_thresholds
+from ontolift.classify.evaluation.metrics import confusion, measure, spread, work_saved
 from ontolift.classify.folds import fold_groups, make_folds
-from ontolift.classify.metrics import confusion, measure, spread, work_saved
 from support.studies import enriched_study, plain
 
 seeds = st.integers(0, 10_000)

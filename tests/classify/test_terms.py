@@ -7,10 +7,10 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from ontolift.classify.counting import TermCounter
 from ontolift.classify.phrases import StatisticalPhrases
-from ontolift.classify.stop_words import STOP_WORDS
 from ontolift.classify.terms import Concepts, ThesisTerms, Words
 from ontolift.classify.weighting import LanguageModel, LatentFactors, TermWeights
 from ontolift.enriched import EnrichedDocument, Mention
+from ontolift.text.stop_words import STOP_WORDS
 from support.studies import plain
 
 ATTACK = EnrichedDocument(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ontolift.cluster import running, scheduling
+from ontolift.execution import cluster as running
+from ontolift.execution import scheduler as scheduling
 from support.corpora import names_in, write_drug_graph
 from support.processes import Processes, ending, until
 

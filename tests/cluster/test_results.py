@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ontolift.cluster import running
+from ontolift.execution import cluster as running
 from support.corpora import names_in, write_drug_graph
 
 TRAIN = "train corpus --label label --preset thesis"
@@ -40,7 +40,7 @@ def test_predict(run, cluster, method, suffix):
 def test_predict_on_two_cores(run, monkeypatch):
     run("enrich corpus/1.csv -o corpus/enriched.jsonl")
     run("train corpus/1.csv corpus/2.csv --label label --preset thesis --strategy add -o model")
-    monkeypatch.setattr("ontolift.enrich.enricher._BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr("ontolift.execution.batches._BATCH_DOCUMENTS", 20)
     assert_same_as_here(run, "predict model corpus", "csv", "--jobs 2")
 
 

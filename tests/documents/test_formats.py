@@ -14,8 +14,9 @@ import polars
 import pytest
 import xlsxwriter
 
-from ontolift_loaders.documents import document_files, read_annotated, read_documents, source
+from ontolift_loaders.documents import document_files, read_annotated, read_documents
 from ontolift_loaders.errors import InputError
+from ontolift_loaders.io import source
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
 EXPECTED = [
@@ -178,8 +179,8 @@ def test_what_cannot_be_read_is_refused_with_its_place(read, content, message):
     ids=["text", "line", "cell", "fields"],
 )
 def test_a_record_past_the_limit_is_refused(read, monkeypatch, content):
-    for module in ("source", "delimited", "tagged"):
-        monkeypatch.setattr(f"ontolift_loaders.documents.{module}.MAX_RECORD", 1000)
+    for module in ("io.source", "io.delimited", "documents.formats.tagged"):
+        monkeypatch.setattr(f"ontolift_loaders.{module}.MAX_RECORD", 1000)
     with pytest.raises(InputError, match="longer than the limit"):
         read(content, "file.csv" if content.startswith("id") else "file")
 

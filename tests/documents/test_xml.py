@@ -58,7 +58,7 @@ def test_damaged_xml_is_refused_with_its_line(read, content):
 
 
 def test_a_record_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("ontolift_loaders.documents.xml.stream.MAX_RECORD", 100_000)
+    monkeypatch.setattr("ontolift_loaders.documents.formats.xml_records.MAX_RECORD", 100_000)
     assert len(read(f"<PubmedArticleSet>{article('A') * 2000}</PubmedArticleSet>")) == 2000
     with pytest.raises(InputError, match="longer than the limit"):
         read(pubmed("<i>a</i>" * 30_000))

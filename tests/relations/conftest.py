@@ -5,11 +5,11 @@ from itertools import cycle
 
 import pytest
 
+from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.sentences import Sentence
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph, write_graph
-from ontolift.relations.methods import Method
 from ontolift.relations.model import RelationModel
-from ontolift.relations.sentences import Sentence
 from ontolift.settings import Settings
 from support.graphs import tables_from_edges
 

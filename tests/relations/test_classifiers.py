@@ -6,12 +6,12 @@ from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline
 
 from ontolift.classify.folds import make_folds
-from ontolift.relations import default, phrases, terms
+from ontolift.classify.relations import default, phrases, terms
+from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.paper import CLASSIFIERS, PaperClassifier
+from ontolift.classify.relations.representations import bag_of_words, concepts
+from ontolift.classify.relations.tasks import MACRO, TASKS
 from ontolift.relations.evaluation import cross_validate
-from ontolift.relations.methods import Method
-from ontolift.relations.paper import CLASSIFIERS, PaperClassifier
-from ontolift.relations.representations import bag_of_words, concepts
-from ontolift.relations.tasks import MACRO, TASKS
 from ontolift_loaders.sentences import RELATIONS
 
 

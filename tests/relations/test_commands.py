@@ -5,7 +5,8 @@ import json
 import openpyxl
 import pytest
 
-from ontolift.relations import digest, phrases
+from ontolift.classify.relations import phrases
+from ontolift.relations import digest
 
 TITLE = "Aspirin for the prevention of stroke"
 ABSTRACT = (

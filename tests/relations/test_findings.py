@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolift.relations.findings import findings_in
+from ontolift.classify.relations.findings import findings_in
+from ontolift.classify.relations.sentences import split_sentences
 from ontolift.relations.results import as_row
-from ontolift.relations.sentences import split_sentences
 from ontolift_loaders.documents import Document
 from ontolift_loaders.sentences import RELATIONS
 

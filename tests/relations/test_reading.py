@@ -6,8 +6,8 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolift.relations.representations import KINDS
-from ontolift.relations.sentences import without_repeats
+from ontolift.classify.relations.representations import KINDS
+from ontolift.classify.relations.sentences import without_repeats
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.sentences import LabelledSentence, read_sentences
 from ontolift_loaders.sentences.biotext import plain_sentence

@@ -12,10 +12,10 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
 from ontolift.classify.default import FOR_TOPICS, LiftClassifier
+from ontolift.classify.evaluation.validation import take
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import Fold, make_folds
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.classify.validation import take
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph
 from ontolift.settings import Settings

@@ -11,7 +11,6 @@ import sys
 import time
 from contextlib import suppress
 from fnmatch import fnmatch
-from pathlib import Path
 
 import psutil
 
@@ -40,7 +39,7 @@ class Processes:
         plan = json.dumps([program, send, *at])
         process = subprocess.Popen(
             [sys.executable, "-m", __name__, plan, *map(str, arguments)],
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | (env or {}),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | (env or {}),
             start_new_session=True,
             text=True,
             **{"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE} | streams,
@@ -107,9 +106,10 @@ def _main():
         inproc.global_manager._ip = "127.0.0.1"  # Or Dask asks for its route to the internet.
     else:
         from ontolift.cli.main import main
-        from ontolift.enrich import enricher
+        from ontolift.execution import batches
 
-        enricher._BATCH_DOCUMENTS = 10  # Many batches from few documents.
+        assert batches._BATCH_DOCUMENTS > 10
+        batches._BATCH_DOCUMENTS = 10  # Many batches from few documents.
     main()
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
+from ontolift._support.checksums import Seal, seal
 from ontolift.enrich.matching.lexicon_cache import graph_cache
 from ontolift.graph.summary import GraphInfo
-from ontolift.seals import Seal, seal
-from ontolift_loaders.files import replacing
+from ontolift_loaders.io.output import replacing
 
 
 def cached(info: GraphInfo, name: str, write: Callable[[Path], object]) -> Path:

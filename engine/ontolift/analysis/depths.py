@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from ontolift.arrays import Indexes
+from ontolift._support.arrays import Indexes
 
 
 class Layers(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from ontolift.analysis.lookup import find_ids
 from ontolift.analysis.similarity import MEASURES, Similarity, similarities
 from ontolift.graph.protocol import OntologyGraph
-from ontolift_loaders.documents import delimited, workbook
 from ontolift_loaders.documents.columns import plain_name
-from ontolift_loaders.documents.source import Source, opened
-from ontolift_loaders.documents.tables import Fit
+from ontolift_loaders.io import delimited, workbook
+from ontolift_loaders.io.header import Fit
+from ontolift_loaders.io.source import Source, opened
 
 SCORES = (
     "a_id",

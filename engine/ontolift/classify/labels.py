@@ -15,7 +15,7 @@ from ontolift.classify.arrays import Array
 from ontolift.enriched import EnrichedDocument
 from ontolift_loaders.documents import Document
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.terms import read_lines
+from ontolift_loaders.lists import read_lines
 
 log = logging.getLogger(__name__)
 

@@ -15,6 +15,7 @@ from ontolift.classify.blend import Blend
 from ontolift.classify.calibration import Calibration, recall_thresholds, relevant_scores
 from ontolift.classify.counting import TermCounter
 from ontolift.classify.default import LiftClassifier
+from ontolift.classify.evaluation.validation import held_out_scores
 from ontolift.classify.features import LiftFeatures
 from ontolift.classify.labels import Classes
 from ontolift.classify.model_file import load_model, save_model
@@ -25,7 +26,6 @@ from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.svm import Svm, Unanimous
 from ontolift.classify.terms import CONCEPT, ThesisTerms
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.classify.validation import held_out_scores
 from ontolift.classify.weighting import LanguageModel, LatentFactors, TermWeights
 from ontolift.enriched import EnrichedDocument, Provenance
 from ontolift_loaders.documents import SECTIONS

@@ -14,7 +14,7 @@ import skops.io
 from skops.io.exceptions import UntrustedTypesFoundException
 
 from ontolift_loaders.errors import InputError
-from ontolift_loaders.files import replacing
+from ontolift_loaders.io.output import replacing
 
 VERSION = 1
 MAX_BYTES = 4 << 30

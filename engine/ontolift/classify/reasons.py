@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from ontolift.classify.arrays import Array, Matrix
-from ontolift.classify.stop_words import STOP_WORDS
 from ontolift.classify.terms import CONCEPT, KEYWORD, TITLE, WORD, stemmer
 from ontolift.enriched import EnrichedDocument
-from ontolift.words import thesis_words
+from ontolift.text.stop_words import STOP_WORDS
+from ontolift.text.words import thesis_words
 
 SHOWN = 5
 SPELLING_SAMPLE = 3000

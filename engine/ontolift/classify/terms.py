@@ -13,10 +13,10 @@ from typing import Any, Literal, Self
 import Stemmer
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ontolift.classify.stop_words import STOP_WORDS
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift.settings import Strategy
-from ontolift.words import thesis_words
+from ontolift.text.stop_words import STOP_WORDS
+from ontolift.text.words import thesis_words
 
 CONCEPT = "concept:"
 TITLE = "title:"

@@ -12,7 +12,7 @@ from rich.tree import Tree
 
 from ontolift.cli.console import err, out, print_json
 from ontolift.cli.options import GraphOption, JsonOption
-from ontolift_loaders.files import opened_output
+from ontolift_loaders.io.output import opened_output
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
 
 if TYPE_CHECKING:

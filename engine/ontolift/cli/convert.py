@@ -16,7 +16,7 @@ from ontolift_loaders.documents.merging import Merge, deduplicated
 from ontolift_loaders.documents.normalised import json_line
 from ontolift_loaders.documents.ris_writer import write_ris
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import refuse_overwriting_input, replacing
+from ontolift_loaders.io.output import refuse_overwriting_input, replacing
 
 app = typer.Typer()
 

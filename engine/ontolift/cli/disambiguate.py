@@ -10,7 +10,7 @@ import typer
 
 from ontolift.cli.console import counting, err
 from ontolift.cli.enriching import Enriching, enriches
-from ontolift_loaders.files import opened_output, refuse_overwriting_input
+from ontolift_loaders.io.output import opened_output, refuse_overwriting_input
 
 app = typer.Typer()
 

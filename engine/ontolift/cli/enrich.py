@@ -13,7 +13,7 @@ from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.scaling import Scaling, input_files, scales
 from ontolift.settings import THESIS, Strategy
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import refuse_overwriting_input
+from ontolift_loaders.io.output import refuse_overwriting_input
 
 app = typer.Typer()
 
@@ -77,10 +77,10 @@ def enrich(
     ] = None,
 ) -> None:
     """Find the concepts in documents, pick their senses and add their hypernyms."""
-    from ontolift.cluster.enriching import ClusterRun
     from ontolift.enrich import Enricher
-    from ontolift.enrich.output.corpus import CorpusRun
     from ontolift.graph.store import open_graph
+    from ontolift.workflows.cluster_enrich import ClusterRun
+    from ontolift.workflows.enrich import CorpusRun
 
     started = time.perf_counter()
     chosen: dict[str, Any] = {"depth": parse_depth(depth)} if depth else {}

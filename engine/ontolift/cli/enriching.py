@@ -78,7 +78,7 @@ def _enriching(
 ) -> Enriching:
     from ontolift.graph.folder import files_of
     from ontolift.graph.store import locate
-    from ontolift_loaders.terms import read_lines, read_terms
+    from ontolift_loaders.lists import read_lines, read_terms
 
     given = {
         "match": match,

@@ -14,10 +14,10 @@ from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.labelling import Labelling, reads_labels
 from ontolift.cli.method import Method, RecallOption, chooses_method
 from ontolift.cli.options import JsonOption
-from ontolift_loaders.files import refuse_overwriting_input
+from ontolift_loaders.io.output import refuse_overwriting_input
 
 if TYPE_CHECKING:
-    from ontolift.classify.report import Report
+    from ontolift.classify.evaluation.report import Report
 
 app = typer.Typer()
 
@@ -57,10 +57,10 @@ def evaluate(
     import numpy as np
 
     from ontolift.classify.corpus import in_years, without_copies
+    from ontolift.classify.evaluation.report import summarise
+    from ontolift.classify.evaluation.validation import validate
     from ontolift.classify.folds import DocumentFolds, Fold
     from ontolift.classify.labels import require_enough
-    from ontolift.classify.report import summarise
-    from ontolift.classify.validation import validate
 
     if test and test_from_year:
         raise typer.BadParameter("give --test or --test-from-year, not both.")
@@ -98,7 +98,7 @@ def evaluate(
     ]
     report = summarise(outcomes, classes, beta, records=len(y))
     if plot:
-        from ontolift.classify.curves import draw_curves
+        from ontolift.classify.evaluation.curves import draw_curves
 
         draw_curves(plot, outcomes)
     if as_json:
@@ -108,7 +108,7 @@ def evaluate(
 
 
 def _print_tables(report: "Report") -> None:
-    from ontolift.classify.metrics import NAMES
+    from ontolift.classify.evaluation.metrics import NAMES
 
     def table(first: str, *numbers: str) -> Table:
         made = Table(box=box.SIMPLE_HEAD, pad_edge=False)

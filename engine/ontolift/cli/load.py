@@ -11,8 +11,8 @@ from rich.table import Table
 from ontolift.cli.console import out, print_json
 from ontolift.cli.enriching import listed
 from ontolift.cli.options import GraphOption, JsonOption
+from ontolift.execution.pool import cores
 from ontolift.graph.summary import GraphInfo
-from ontolift.pool import cores
 
 app = typer.Typer()
 
@@ -75,7 +75,7 @@ def load(
 ) -> None:
     """Load ontologies into a graph: merge same_as groups and prune functional concepts."""
     from ontolift import loading
-    from ontolift_loaders.terms import read_lines
+    from ontolift_loaders.lists import read_lines
 
     pruned = [
         id_

@@ -27,7 +27,7 @@ from ontolift.cli import (
     train,
 )
 from ontolift.cli.console import err
-from ontolift.pool import collect_garbage_rarely
+from ontolift.execution.pool import collect_garbage_rarely
 from ontolift_loaders.errors import OntoliftError
 
 PANELS = {

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ontolift.cli.enriching import Enriching, listed, parse_depth
-from ontolift.cli.lifting import Lifter
 from ontolift.cli.options import option_group
 from ontolift.settings import Settings
+from ontolift.workflows.enrichment import Lifter
 
 if TYPE_CHECKING:
     from ontolift_loaders.documents import Document
@@ -34,7 +34,7 @@ class Method:
     """The values that the user gave for the classifier's parameters."""
 
     def estimator(self) -> Any:
-        from ontolift.classify.validation import grid_search
+        from ontolift.classify.evaluation.validation import grid_search
 
         classifier = self._classifier()
         if unknown := self.grid.keys() - classifier.get_params().keys():

@@ -13,15 +13,15 @@ from ontolift.cli.console import counting, err
 from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.method import RecallOption
 from ontolift.cli.options import GraphOption
-from ontolift.cli.predicting import Scorer, Scoring
 from ontolift.cli.scaling import Scaling, input_files, scales
+from ontolift.workflows.predict import Scorer, Scoring
 from ontolift_loaders.documents import SECTIONS
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import FileVersion, refuse_overwriting_input
+from ontolift_loaders.io.output import FileVersion, refuse_overwriting_input
 
 if TYPE_CHECKING:
     from ontolift.classify.model import Model
-    from ontolift.classify.results import Scored
+    from ontolift.formats.rankings import Scored
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -48,7 +48,7 @@ def predict(
     graph: GraphOption = None,
 ) -> None:
     """Rank records by a model's score, with the words and concepts behind each."""
-    from ontolift.classify.results import check_suffix, write_results
+    from ontolift.formats.rankings import check_suffix, write_results
     from ontolift.graph.folder import files_of
     from ontolift.graph.store import locate
 

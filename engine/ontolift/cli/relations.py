@@ -13,16 +13,16 @@ import typer
 from ontolift.cli.console import counting, err, print_json
 from ontolift.cli.enriching import Enriching, enriches, listed
 from ontolift.cli.inputs import Inputs, reads_documents
-from ontolift.cli.lifting import Lifter
 from ontolift.cli.options import GraphOption, JsonOption, option_group
 from ontolift.settings import Settings
+from ontolift.workflows.enrichment import Lifter
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import refuse_overwriting_input
+from ontolift_loaders.io.output import refuse_overwriting_input
 
 if TYPE_CHECKING:
+    from ontolift.classify.relations.findings import Finding
+    from ontolift.classify.relations.methods import Method
     from ontolift.enriched import EnrichedDocument
-    from ontolift.relations.findings import Finding
-    from ontolift.relations.methods import Method
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -85,7 +85,7 @@ class Labelled:
 
     def enriched(self, enriching: Enriching) -> tuple[list["EnrichedDocument"], list[str]]:
         """Each different sentence once, and its label."""
-        from ontolift.relations.sentences import without_repeats
+        from ontolift.classify.relations.sentences import without_repeats
         from ontolift_loaders.documents import Document
         from ontolift_loaders.sentences import read_sentences
 
@@ -162,7 +162,7 @@ def predict(
     graph: GraphOption = None,
 ) -> None:
     """List the treatments that documents say cure, prevent or cause diseases."""
-    from ontolift.enrich.enricher import batches
+    from ontolift.execution.batches import batches
     from ontolift.relations.model import RelationModel
     from ontolift.relations.results import write_findings
 
@@ -209,9 +209,10 @@ def evaluate(
     json: JsonOption = False,
 ) -> None:
     """Cross-validate the default and the paper's best, beside the published figures."""
-    from ontolift.relations import evaluation, methods, report
-    from ontolift.relations.sentences import Sentence
-    from ontolift.relations.tasks import TASKS
+    from ontolift.classify.relations import methods
+    from ontolift.classify.relations.sentences import Sentence
+    from ontolift.classify.relations.tasks import TASKS
+    from ontolift.relations import evaluation, report
 
     names = _among(listed(task), TASKS, "--task") or tuple(TASKS)
     if grid and (classifier or representation):
@@ -249,10 +250,10 @@ def evaluate(
 
 
 def _method(classifier: str | None, representation: list[str] | None) -> "Method":
-    from ontolift.relations import phrases
-    from ontolift.relations.methods import BEST, Method
-    from ontolift.relations.paper import CLASSIFIERS
-    from ontolift.relations.representations import KINDS, PAPER, PHRASES
+    from ontolift.classify.relations import phrases
+    from ontolift.classify.relations.methods import BEST, Method
+    from ontolift.classify.relations.paper import CLASSIFIERS
+    from ontolift.classify.relations.representations import KINDS, PAPER, PHRASES
 
     if not classifier and not representation:
         return Method()

@@ -15,10 +15,10 @@ from ontolift.cli.inputs import Inputs
 from ontolift.cli.options import option_group
 from ontolift_loaders.documents import document_files
 from ontolift_loaders.errors import InputError, OntoliftError
-from ontolift_loaders.files import FileVersion
+from ontolift_loaders.io.output import FileVersion
 
 if TYPE_CHECKING:
-    from ontolift.cluster.running import Cluster
+    from ontolift.execution.cluster import Cluster
 
 PANEL = "Large corpora"
 
@@ -33,7 +33,7 @@ class Scaling:
         self, inputs: Inputs, files: list[FileVersion], output: Path | None
     ) -> "Cluster | None":
         """The cluster that was asked for, set to read `files` in the way of `inputs`."""
-        from ontolift.cluster.running import Cluster
+        from ontolift.execution.cluster import Cluster
 
         if not self.scheduler:
             return None

@@ -10,7 +10,7 @@ from ontolift.cli.concept import TERM_HELP, labelled
 from ontolift.cli.console import err, out, print_json
 from ontolift.cli.options import GraphOption, JsonOption
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import opened_output, refuse_overwriting_input
+from ontolift_loaders.io.output import opened_output, refuse_overwriting_input
 
 if TYPE_CHECKING:
     from ontolift.analysis.similarity import Similarity
@@ -75,8 +75,8 @@ def _rows(found: "Similarity") -> dict[str, str | None]:
 
 def _score_file(path: Path, output: Path | None, graph: str | None, as_json: bool) -> None:
     from ontolift.analysis.pairs import read_pairs, score_pairs
-    from ontolift.classify.tables import write_csv, write_xlsx
     from ontolift.graph.store import open_graph
+    from ontolift_loaders.io.write_table import write_csv, write_xlsx
 
     refuse_overwriting_input(output, [path])
     pairs = read_pairs(path)

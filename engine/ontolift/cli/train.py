@@ -10,7 +10,7 @@ from ontolift.cli.enriching import Enriching, enriches
 from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.labelling import Labelling, reads_labels
 from ontolift.cli.method import Method, RecallOption, chooses_method
-from ontolift_loaders.files import refuse_overwriting_input
+from ontolift_loaders.io.output import refuse_overwriting_input
 
 if TYPE_CHECKING:
     from ontolift.classify.arrays import Array
@@ -41,8 +41,8 @@ def train(
     ] = None,
 ) -> None:
     """Train a classifier on labelled records, and say whether the ontology helped."""
-    from ontolift.classify import export
     from ontolift.classify.model import Model
+    from ontolift.formats import features as export
 
     targets = [
         path for path in (output, arff, svmlight, svmlight and export.legend_of(svmlight)) if path
@@ -98,9 +98,9 @@ def _report(estimator: Any, classifier: Any, y: "Array", classes: "Classes") -> 
 
 def _gain(classifier: Any, y: "Array") -> list[str]:
     from ontolift.classify.arrays import decide
-    from ontolift.classify.metrics import NAMES
+    from ontolift.classify.evaluation.metrics import NAMES
+    from ontolift.classify.evaluation.validation import Outcome
     from ontolift.classify.search import significantly_better
-    from ontolift.classify.validation import Outcome
 
     pair = (classifier.held_out_, classifier.held_out_words_alone_)
     chosen, words = (Outcome(y, decide(scores, y.ndim == 2), scores).measures() for scores in pair)

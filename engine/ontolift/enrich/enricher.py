@@ -11,12 +11,10 @@ from ontolift.enrich.matching.passage import Passage
 from ontolift.enrich.senses.choosers import make_chooser
 from ontolift.enrich.senses.decision import Decision, Decisions
 from ontolift.enriched import EnrichedDocument, Evidence, Mention, Provenance
+from ontolift.execution.batches import batches
 from ontolift.graph.protocol import Concept, OntologyGraph
 from ontolift.settings import Settings
 from ontolift_loaders.documents.document import Document
-
-_BATCH_CHARACTERS = 500_000
-_BATCH_DOCUMENTS = 2_000
 
 
 class Enricher:
@@ -94,20 +92,6 @@ class Enricher:
         evidence = self.evidence([one for made in decisions for one in made.values()])
         for mention, reasons in zip(decided, evidence, strict=True):
             mention.evidence = reasons
-
-
-def batches(documents: Iterable[Document | str]) -> Iterator[list[Document]]:
-    """Enough text to make array operations pay, and little enough to stay in the CPU's cache."""
-    batch, characters = [], 0
-    for number, given in enumerate(documents, start=1):
-        document = Document(id=str(number), body=given) if isinstance(given, str) else given
-        batch.append(document)
-        characters += len(document.abstract) + len(document.body)
-        if characters >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
 
 
 def _mentions(

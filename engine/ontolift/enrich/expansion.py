@@ -6,7 +6,7 @@ from ontolift.enrich.matching.passage import Passage
 from ontolift.enriched import Mention
 from ontolift.graph.protocol import Relatives
 from ontolift.settings import Settings
-from ontolift.words import thesis_words
+from ontolift.text.words import thesis_words
 
 
 def tokens(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching import spelling
 from ontolift.enrich.matching.passage import Passage
-from ontolift.enrich.matching.splitting import split
 from ontolift.settings import Settings
+from ontolift.text import spelling
+from ontolift.text.splitting import split
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
 

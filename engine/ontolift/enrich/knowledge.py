@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ontolift.enrich.caches import BatchCache, Memo
+from ontolift._support.memo import BatchCache, Memo
 from ontolift.graph.protocol import OntologyGraph, Relatives
 
 

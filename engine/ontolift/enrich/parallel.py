@@ -7,11 +7,12 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
-from ontolift.enrich.enricher import Enricher, batches
+from ontolift.enrich.enricher import Enricher
 from ontolift.enriched import EnrichedDocument, Provenance
+from ontolift.execution.batches import batches
+from ontolift.execution.pool import cores, map_in_pool
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph
-from ontolift.pool import cores, map_in_pool
 from ontolift_loaders.documents.document import Document
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift.arrays import Indexes, distinct, expand_ranges
+from ontolift._support.arrays import Indexes, distinct, expand_ranges
 
 
 class Adjacency(NamedTuple):

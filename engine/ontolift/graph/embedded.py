@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift.arrays import Indexes
+from ontolift._support.arrays import Indexes
 from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.folder import Manifest, check_files, damaged, publish, read_manifest
 from ontolift.graph.protocol import Concept, OntologyGraph, Relatives

@@ -13,10 +13,10 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from ontolift._support.checksums import Seal, seal
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.summary import GraphInfo
-from ontolift.seals import Seal, seal
-from ontolift_loaders.files import needing_room, replacing
+from ontolift_loaders.io.output import needing_room, replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "graph.json"

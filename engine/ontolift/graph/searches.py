@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from ontolift.arrays import Indexes
+from ontolift._support.arrays import Indexes
 from ontolift.graph.adjacency import Adjacency
 
 

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ontolift.relations.findings import Finding
+from ontolift.classify.relations.findings import Finding
 
 MOST_FINDINGS = 10_000
 

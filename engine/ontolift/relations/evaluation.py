@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 
 from ontolift.classify.arrays import Array
+from ontolift.classify.evaluation.metrics import Spread, confusion, spread
+from ontolift.classify.evaluation.validation import take
 from ontolift.classify.folds import make_folds
-from ontolift.classify.metrics import Spread, confusion, spread
-from ontolift.classify.validation import take
-from ontolift.relations.methods import Method
-from ontolift.relations.sentences import Sentence, fold_groups
-from ontolift.relations.tasks import ACCURACY, MACRO, Task
+from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.sentences import Sentence, fold_groups
+from ontolift.classify.relations.tasks import ACCURACY, MACRO, Task
 
 LEAST_EXAMPLES = 3
 ENOUGH = f"Two of a task's classes need {LEAST_EXAMPLES} different sentences each, or more."

@@ -11,15 +11,15 @@ from msgspec import Struct
 
 from ontolift.classify.model import TRUSTED
 from ontolift.classify.model_file import load_model, save_model
+from ontolift.classify.relations.default import SentenceClassifier
+from ontolift.classify.relations.findings import Finding, findings_in
+from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.paper import PaperClassifier
+from ontolift.classify.relations.pipeline import RelationPipeline
+from ontolift.classify.relations.sentences import Sentence, split_sentences
+from ontolift.classify.relations.tasks import TASKS
 from ontolift.enriched import EnrichedDocument, Provenance
-from ontolift.relations.default import SentenceClassifier
 from ontolift.relations.evaluation import LEAST_EXAMPLES, is_possible
-from ontolift.relations.findings import Finding, findings_in
-from ontolift.relations.methods import Method
-from ontolift.relations.paper import PaperClassifier
-from ontolift.relations.pipeline import RelationPipeline
-from ontolift.relations.sentences import Sentence, split_sentences
-from ontolift.relations.tasks import TASKS
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.sentences import NONE, RELATIONS
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from ontolift.classify.metrics import Spread
+from ontolift.classify.evaluation.metrics import Spread
+from ontolift.classify.relations.tasks import ACCURACY, MACRO
 from ontolift.relations.evaluation import Result
-from ontolift.relations.tasks import ACCURACY, MACRO
 
 NOTE = (
     "Each figure is the mean over folds ± their standard deviation. The published ones are for "

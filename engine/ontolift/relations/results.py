@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from ontolift.classify.tables import write_csv, write_xlsx
+from ontolift.classify.relations.findings import Finding
+from ontolift.classify.relations.sentences import Sentence
+from ontolift.classify.relations.tokens import Token
 from ontolift.relations.digest import write_digest
-from ontolift.relations.findings import Finding
-from ontolift.relations.sentences import Sentence
-from ontolift.relations.tokens import Token
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import opened_output
+from ontolift_loaders.io.output import opened_output
+from ontolift_loaders.io.write_table import write_csv, write_xlsx
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".html")
 _ENTITY = ("", "_id", "_text", "_start", "_end")

@@ -9,12 +9,12 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from ontolift.classify.metrics import NAMES
+from ontolift.classify.evaluation.metrics import NAMES
 from ontolift.classify.selection import FUNCTIONS
 from ontolift.classify.thesis import Weighting
 from ontolift.settings import Settings, Strategy, Wsd
-from ontolift_loaders.documents.source import opened
 from ontolift_loaders.errors import InputError, OntoliftError
+from ontolift_loaders.io.source import opened
 
 All = Literal["all"]
 Depth = Annotated[int, Meta(ge=0)] | All

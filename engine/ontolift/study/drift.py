@@ -7,8 +7,8 @@ import numpy as np
 
 from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.counting import TermCounter
+from ontolift.classify.evaluation.metrics import by_class
 from ontolift.classify.labels import Classes
-from ontolift.classify.metrics import by_class
 from ontolift.enriched import EnrichedDocument
 
 SHOWN = 6

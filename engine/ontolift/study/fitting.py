@@ -16,13 +16,13 @@ from threadpoolctl import ThreadpoolController
 from ontolift.classify.arrays import Array, Matrix, decide
 from ontolift.classify.counting import TermCounter
 from ontolift.classify.default import FOR_TOPICS, FOR_YES_OR_NO, LiftClassifier
+from ontolift.classify.evaluation.metrics import by_class
+from ontolift.classify.evaluation.validation import Outcome, validate
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import Fold
-from ontolift.classify.metrics import by_class
 from ontolift.classify.search import Recipe, Trials
 from ontolift.classify.svm import scores_of_all_classes
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.classify.validation import Outcome, validate
 from ontolift.enriched import EnrichedDocument
 from ontolift.settings import Strategy
 from ontolift.study.arms import Arm

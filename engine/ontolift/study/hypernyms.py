@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from ontolift.classify.arrays import Array, Matrix
+from ontolift.classify.evaluation.validation import take
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import Fold
 from ontolift.classify.reasons import concept_ids
 from ontolift.classify.search import Recipe
-from ontolift.classify.validation import take
 from ontolift.enriched import EnrichedDocument
 from ontolift.study.design import Depth
 

@@ -9,13 +9,13 @@ from msgspec.structs import asdict
 
 from ontolift.classify.corpus import Corpus
 from ontolift.classify.folds import Fold
-from ontolift.classify.tables import write_csv
 from ontolift.study.arms import Arm
 from ontolift.study.figures import FIGURES, rendered
 from ontolift.study.report import report
 from ontolift.study.results import Study
 from ontolift.study.statistics import Difference
-from ontolift_loaders.files import opened_output
+from ontolift_loaders.io.output import opened_output
+from ontolift_loaders.io.write_table import write_csv
 
 Row = dict[str, Any]
 

@@ -13,8 +13,6 @@ from ontolift.classify.corpus import Corpus
 from ontolift.classify.labels import Classes, Task
 
 LIBRARIES = ("ontolift", "numpy", "scipy", "scikit-learn", "pystemmer")
-_SOURCES = ("classify/**/*.py", "enrich/**/*.py", "enrich/**/*.txt", "words.py")
-_OWN_SOURCES = ("study/fitting.py", "study/hypernyms.py")
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -50,7 +48,7 @@ def data_digest(corpus: Corpus, classes: Classes) -> str:
 def versions() -> dict[str, str]:
     """`code` tells apart two checkouts of Ontolift that have the same version number."""
     root = Path(__file__).parents[1]
-    sources = sorted(path for pattern in _SOURCES + _OWN_SOURCES for path in root.glob(pattern))
+    sources = sorted(path for path in root.rglob("*") if path.suffix in (".py", ".txt"))
     return {
         "python": platform.python_version(),
         **{name: version(name) for name in LIBRARIES},

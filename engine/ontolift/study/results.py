@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ontolift.classify.arrays import Array
-from ontolift.classify.metrics import NAMES
+from ontolift.classify.evaluation.metrics import NAMES
 from ontolift.study.arms import Arm, arm_names, levels, sweep_arms
 from ontolift.study.design import Design
 from ontolift.study.drift import Drift

@@ -32,7 +32,7 @@ from ontolift.study.output import write_study
 from ontolift.study.record import Record, data_digest, digest, versions
 from ontolift.study.results import Study
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.files import replacing
+from ontolift_loaders.io.output import replacing
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from ontolift_loaders.documents.columns import Columns
 from ontolift_loaders.documents.document import SECTIONS, Document
-from ontolift_loaders.documents.pubtator import Annotation
+from ontolift_loaders.documents.formats.pubtator import Annotation
 from ontolift_loaders.documents.reading import document_files, read_annotated, read_documents
 
 __all__ = [

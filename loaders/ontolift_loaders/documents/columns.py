@@ -15,7 +15,7 @@ from ontolift_loaders.documents.fields import (
     real_abstract,
     year_in,
 )
-from ontolift_loaders.documents.tables import Fit
+from ontolift_loaders.io.header import Fit
 
 
 @dataclass(frozen=True, kw_only=True)

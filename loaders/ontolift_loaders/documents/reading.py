@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from ontolift_loaders.documents import pubtator
 from ontolift_loaders.documents.columns import Columns
 from ontolift_loaders.documents.document import Document
-from ontolift_loaders.documents.formats import documents_in
-from ontolift_loaders.documents.source import opened
+from ontolift_loaders.documents.formats import pubtator
+from ontolift_loaders.documents.formats.detect import documents_in
 from ontolift_loaders.errors import InputError
+from ontolift_loaders.io.source import opened
 
 log = logging.getLogger(__name__)
 

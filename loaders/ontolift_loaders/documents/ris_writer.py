@@ -7,8 +7,8 @@ from pathlib import Path
 from ontolift_loaders.documents.columns import as_text, plain_name
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.fields import distinct, squeezed
-from ontolift_loaders.documents.ris import TAGS
-from ontolift_loaders.files import replacing
+from ontolift_loaders.documents.formats.ris import TAGS
+from ontolift_loaders.io.output import replacing
 
 COLUMNS = {  # Where tables keep the details of a citation.
     "authors": ("authors", "author", "authornames", "au"),

@@ -11,8 +11,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, cast
 
-from ontolift_loaders.documents.source import Source
 from ontolift_loaders.errors import InputError
+from ontolift_loaders.io.source import Source
 
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 """What reading a cut or corrupted archive raises."""

@@ -2,8 +2,8 @@
 
 import re
 
-from ontolift_loaders.documents.source import Source
-from ontolift_loaders.documents.xml.stream import Element, first, records, texts
+from ontolift_loaders.documents.formats.xml_records import Element, first, records, texts
+from ontolift_loaders.io.source import Source
 from ontolift_loaders.ontologies.rows import Rows
 from ontolift_loaders.ontologies.tables import OntologyTables
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ontolift_loaders.documents.source import Source
+from ontolift_loaders.io.source import Source
 from ontolift_loaders.ontologies.rows import Rows
 from ontolift_loaders.ontologies.tables import OntologyTables
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ontolift_loaders.documents.source import Source
 from ontolift_loaders.errors import InputError, OntoliftError
+from ontolift_loaders.io.source import Source
 from ontolift_loaders.ontologies import mesh
 from ontolift_loaders.ontologies.members import Member, list_members
 from ontolift_loaders.ontologies.obo import obo_name, read_obo

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ontolift_loaders.documents import delimited, workbook
 from ontolift_loaders.documents.columns import plain_name
-from ontolift_loaders.documents.source import Source
-from ontolift_loaders.documents.tables import Fit, Table
+from ontolift_loaders.io import delimited, workbook
+from ontolift_loaders.io.header import Fit, Table
+from ontolift_loaders.io.source import Source
 from ontolift_loaders.ontologies.rows import Rows
 from ontolift_loaders.ontologies.tables import OntologyTables
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 
-from ontolift_loaders.documents.source import Source
+from ontolift_loaders.io.source import Source
 from ontolift_loaders.sentences.labels import label_named
 
 log = logging.getLogger(__name__)

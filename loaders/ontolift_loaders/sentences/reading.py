@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ontolift_loaders.documents import delimited, workbook
 from ontolift_loaders.documents.columns import plain_name
-from ontolift_loaders.documents.source import Source, opened
-from ontolift_loaders.documents.tables import Fit
+from ontolift_loaders.io import delimited, workbook
+from ontolift_loaders.io.header import Fit
+from ontolift_loaders.io.source import Source, opened
 from ontolift_loaders.sentences.biotext import is_biotext, plain_sentence, read_biotext
 from ontolift_loaders.sentences.labels import LABELS, LabelledSentence, label_named
 

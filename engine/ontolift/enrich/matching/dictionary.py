@@ -5,15 +5,15 @@ from itertools import islice
 
 import numpy as np
 
-from ontolift.arrays import Indexes
-from ontolift.enrich.caches import BatchCache, Memo
+from ontolift._support.arrays import Indexes
+from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.matching import reading
 from ontolift.enrich.matching.closeness import Shape, closest_senses
 from ontolift.enrich.matching.lexicon import LONGEST_NAME, Hits, Lexicon
 from ontolift.enrich.matching.passage import NO_SENSES, Senses, Span
 from ontolift.enrich.matching.reading import Words, range_sums
-from ontolift.enrich.matching.splitting import Gap, Split
 from ontolift.settings import Match
+from ontolift.text.splitting import Gap, Split
 
 _Sighting = tuple[int, int, int, int, int]
 """Lexicon, place in it, spelling, capitals and shape: all that decides what a hit means."""

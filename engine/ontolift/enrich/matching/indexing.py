@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ontolift.arrays import Indexes, distinct
+from ontolift._support.arrays import Indexes, distinct
 from ontolift.enrich.matching import reading
 from ontolift.enrich.matching.lexicon import ENTRY, LONGEST_NAME, Lexicon, make_sieve
 from ontolift.enrich.matching.names import COLUMNS, lexicon_names
 from ontolift.enrich.matching.reading import Hashes, Words, range_sums
+from ontolift.execution.pool import map_in_pool
 from ontolift.graph.tables import CONCEPTS
-from ontolift.pool import map_in_pool
 from ontolift.settings import Match
 
 _Indexed = tuple[Hashes, NDArray[Any], Hashes]

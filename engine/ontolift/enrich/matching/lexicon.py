@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift.arrays import Indexes
+from ontolift._support.arrays import Indexes
 from ontolift.enrich.matching.reading import Hashes, Words
-from ontolift.enrich.matching.splitting import Gap
 from ontolift.settings import Match
+from ontolift.text.splitting import Gap
 
 LONGEST_NAME: dict[Match, int] = {"exact": 8, "normal": 24}
 """In words."""

@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
+from ontolift._support.checksums import Seal, seal
 from ontolift.enrich.matching.lexicon import Lexicon
 from ontolift.graph.embedded import save_array
 from ontolift.graph.protocol import OntologyGraph
 from ontolift.graph.summary import GraphInfo
 from ontolift.paths import cache_folder
-from ontolift.seals import Seal, seal
 from ontolift.settings import Match
-from ontolift_loaders.files import opened_output, replacing
+from ontolift_loaders.io.output import opened_output, replacing
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ontolift.arrays import Indexes
+from ontolift._support.arrays import Indexes
 
 
 class Senses(Struct, frozen=True):

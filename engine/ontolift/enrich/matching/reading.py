@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from ontolift.arrays import Indexes, expand_ranges
-from ontolift.enrich.caches import Memo
-from ontolift.enrich.matching import spelling
+from ontolift._support.arrays import Indexes, expand_ranges
+from ontolift._support.memo import Memo
 from ontolift.enrich.matching.english import FUNCTION_WORDS, NOTATION, ORDINARY_WORDS
-from ontolift.enrich.matching.splitting import HYPHENS, Gap, Split, split
 from ontolift.enrich.matching.word_cache import WordCache
 from ontolift.settings import Match
+from ontolift.text import spelling
+from ontolift.text.splitting import HYPHENS, Gap, Split, split
 
 Hashes = NDArray[np.uint64]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift.enrich.matching.splitting import Split
+from ontolift.text.splitting import Split
 
 _SLOT_BITS = 19
 _BASE = 0x9E3779B97F4A7C15

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 
-from ontolift.enrich.caches import BatchCache
+from ontolift._support.memo import BatchCache
 from ontolift.enrich.matching.passage import Passage
 from ontolift.enrich.senses.decision import Decision, Decisions, ambiguous
 from ontolift.graph.protocol import OntologyGraph

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift.enrich.caches import Memo
+from ontolift._support.memo import Memo
 from ontolift.enrich.knowledge import Knowledge
 from ontolift.enrich.matching.passage import Span
 from ontolift_loaders.errors import OntoliftError

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ontolift.enrich.caches import BatchCache, Memo
+from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.knowledge import Knowledge
 from ontolift.enrich.matching.reading import stem
 from ontolift.graph.protocol import Concept

@@ -22,7 +22,7 @@ from filelock import FileLock
 from ontolift.graph.neo4j.runtime import java_command
 from ontolift.graph.protocol import GraphError
 from ontolift.paths import data_folder
-from ontolift_loaders.files import replacing
+from ontolift_loaders.io.output import replacing
 
 log = logging.getLogger(__name__)
 

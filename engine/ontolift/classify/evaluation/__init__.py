@@ -1,0 +1,1 @@
+"""Cross-validation, and the measures and curves that come of it."""

@@ -1,0 +1,1 @@
+"""Classifiers of the relation that a sentence states between a treatment and a disease."""

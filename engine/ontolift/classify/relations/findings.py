@@ -1,0 +1,125 @@
+"""From a sentence's relation to the treatments and diseases that it holds between."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from ontolift.classify.relations.cues import SALTS
+from ontolift.classify.relations.denial import is_denied
+from ontolift.classify.relations.roles import Group
+from ontolift.classify.relations.sentences import Sentence
+from ontolift.classify.relations.tokens import DISEASE, TREATMENT, Token
+from ontolift_loaders.sentences import NONE
+
+_ANY = {"given": 2, "set aside": -4}
+_HELPING = _ANY | {"blamed": -4, "arose": -1, "came after": -1, "absent": -3}
+_HARMING = _ANY | {"blamed": 1, "arose": 1, "came after": 2, "caused": 4}
+_ROLE_POINTS = {
+    "cure": _HELPING | {"treated": 3, "present": 2, "caused": -2},
+    "prevent": _HELPING | {"prevented": 5, "present": -2},
+    "side_effect": _HARMING | {"treated": -6, "present": -3, "prevented": -5},
+}
+"""How much each role speaks for a group as an argument of each relation."""
+_OVERRULED_BY = {
+    "cure": {"prevent": {"prevented"}, "side_effect": {"caused", "came after"}},
+    "prevent": {"side_effect": {"caused"}},
+    "side_effect": {"cure": {"treated"}, "prevent": {"prevented"}},
+    NONE: {"side_effect": {"caused"}},
+}
+"""For each prediction, the other relations with the roles that state them outright."""
+POINTS_IF_PREDICTED = 2.5
+POINTS_FOR_A_CONCEPT = 1.5
+POINTS_PER_TOKEN_BETWEEN = -0.1
+MOST_CANDIDATES = 20
+"""Of groups, and of entities in a group. Text with more in one sentence is a list, not prose."""
+
+Pair = tuple[Group | None, Group | None]
+"""Treatments and diseases."""
+
+
+class Finding(NamedTuple):
+    sentence: Sentence
+    relation: str
+    score: float
+    treatment: Token | None
+    """None where the sentence has no name that is known."""
+    disease: Token | None
+    negated: bool
+
+    def is_about(self, concepts: Collection[str]) -> bool:
+        """Whether its treatment or its disease is one of `concepts`, or lies below one."""
+        mentions = [e.mention for e in (self.treatment, self.disease) if e and e.mention]
+        return any(
+            id_ in concepts
+            for mention in mentions
+            for own in mention.concepts
+            for id_ in (own, *self.sentence.hypernyms.get(own, ()))
+        )
+
+
+def findings_in(
+    sentence: Sentence, predicted: str, score: float, known: Collection[str]
+) -> Iterator[Finding]:
+    """One for each pair from the list of treatments and the list of diseases that fit best.
+
+    Corpora hold few preventions and side effects, so classifiers miss many or take them for cures.
+    Wording that states one of the `known` relations outright ("tramadol induced urticaria") may
+    therefore overrule `predicted`, even where that is `NONE`.
+    """
+    pairs = {} if predicted == NONE else {predicted: _best_pair(sentence, predicted)}
+    for other, outright in _OVERRULED_BY[predicted].items():
+        treatments, diseases = _best_pair(sentence, other)
+        if other in known and treatments and diseases and outright & diseases.roles:
+            pairs[other] = treatments, diseases
+    if not pairs:
+        return
+    relation = max(
+        pairs, key=lambda r: _points(pairs[r], r) + POINTS_IF_PREDICTED * (r == predicted)
+    )
+    treatments, diseases = pairs[relation]
+    score = 1 - score if predicted == NONE else score
+    negated = is_denied(sentence.tokens, relation, treatments, diseases)
+    for treatment, disease in product(_distinct(treatments), _distinct(diseases)):
+        yield Finding(sentence, relation, score, treatment, disease, negated)
+
+
+def _best_pair(sentence: Sentence, relation: str) -> Pair:
+    treatments, diseases = (_candidates(sentence.groups, k, relation) for k in (TREATMENT, DISEASE))
+    return max(product(treatments, diseases), key=partial(_points, relation=relation))
+
+
+def _candidates(groups: Iterable[Group], kind: str, relation: str) -> Sequence[Group | None]:
+    """No name is better than one whose role speaks against it."""
+    fitting = [group for group in groups if group.kind == kind and _fit(group, relation) >= 0]
+    return fitting[:MOST_CANDIDATES] or [None]
+
+
+def _fit(group: Group, relation: str) -> float:
+    return sum(_ROLE_POINTS[relation].get(role, 0) for role in group.roles)
+
+
+def _points(pair: Pair, relation: str) -> float:
+    treatments, diseases = pair
+    points = sum(
+        _fit(group, relation) + POINTS_FOR_A_CONCEPT * any(e.mention for e in group.members)
+        for group in (treatments, diseases)
+        if group
+    )
+    if treatments and diseases:
+        gap = max(treatments.first - diseases.last, diseases.first - treatments.last)
+        points += POINTS_PER_TOKEN_BETWEEN * gap
+    return points
+
+
+def _distinct(group: Group | None) -> Sequence[Token | None]:
+    """A name and its abbreviation are one entity, and so is "vaccine" with "BCG" before it."""
+    if group is None:
+        return [None]
+    members = [entity for entity in group.members if entity.mention] or group.members
+    distinct: dict[str, Token] = {}
+    ends = {entity.end for entity in members}
+    for entity in members[:MOST_CANDIDATES]:
+        if entity.text not in SALTS or entity.start - 1 not in ends:
+            distinct.setdefault(entity.concept or entity.text, entity)
+    return list(distinct.values())

@@ -1,0 +1,118 @@
+"""Sentences of enriched documents, and the treatments and diseases that they name."""
+
+import logging
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+from typing import Self
+
+import numpy as np
+from sentencex import get_sentence_boundaries
+
+from ontolift.classify.arrays import Array
+from ontolift.classify.relations.roles import Group, find_groups
+from ontolift.classify.relations.tokens import Token, read_tokens, words_of
+from ontolift.enriched import EnrichedDocument, Mention
+from ontolift_loaders.sentences import LabelledSentence
+
+log = logging.getLogger(__name__)
+
+_LINE_WRAP = re.compile(r"(?<![\r\n])(?:\r\n|\n|\r)(?![\r\n])")
+_JOINT = re.compile(r"(?<=[^.][\w)%][.?!]);(?= [A-Z\d(])")
+"""Some exports put a semicolon between the parts of a structured abstract."""
+_ITEM_NUMBER = re.compile(r"(?<!\S)\(\w{1,2}\)(?= )|(?<![^.:] )(?<!\S)\d\)(?= )")
+"""The splitter would keep all sentences of a numbered item together."""
+_GOES_ON = re.compile(r"[a-z][a-z.]*(?![\w-])|[,;)\]]")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`start`, and the offsets of mentions and tokens, index the text of the whole document."""
+
+    document: str
+    start: int
+    text: str
+    mentions: Sequence[Mention]
+    hypernyms: Mapping[str, Mapping[str, int]]
+    _terms: dict[object, list[str]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def whole(cls, document: EnrichedDocument) -> Self:
+        return cls(document.id, 0, document.text, document.mentions, document.hypernyms)
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return read_tokens(self.text, self.start, self.mentions)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return find_groups(self.tokens)
+
+    def terms(self, kind: Callable[["Sentence"], list[str]]) -> list[str]:
+        """`kind(self)`, made once however many folds and classifiers ask for it."""
+        if kind not in self._terms:
+            self._terms[kind] = kind(self)
+        return self._terms[kind]
+
+
+def wording(text: str) -> str:
+    """What duplicates share, whatever their case, spacing and punctuation."""
+    return " ".join(words_of(text))
+
+
+def without_repeats(labelled: Iterable[LabelledSentence]) -> list[LabelledSentence]:
+    """A sentence with two labels stays twice; `fold_groups` then keeps the two together."""
+    labelled = list(labelled)
+    distinct: dict[tuple[str, str], LabelledSentence] = {}
+    for sentence in labelled:
+        distinct.setdefault((wording(sentence.text), sentence.label), sentence)
+    if repeats := len(labelled) - len(distinct):
+        log.info("Left out %d repeated sentence(s).", repeats)
+    return list(distinct.values())
+
+
+def fold_groups(sentences: Sequence[Sentence]) -> Array:
+    """A number for each sentence, which its duplicates share."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(wording(s.text), len(numbers)) for s in sentences])
+
+
+def split_sentences(document: EnrichedDocument) -> Iterator[Sentence]:
+    """The sentences of every section but the keywords, which are a list."""
+    sections = document.sections or {"body": (0, len(document.text))}
+    for name, (offset, section_end) in sections.items():
+        if name == "keywords":
+            continue
+        for start, end in _spans(document.text[offset:section_end]):
+            start, end = offset + start, offset + end
+            first, last = (
+                bisect_left(document.mentions, edge, key=attrgetter("start"))
+                for edge in (start, end)
+            )
+            inside = [mention for mention in document.mentions[first:last] if mention.end <= end]
+            yield Sentence(document.id, start, document.text[start:end], inside, document.hypernyms)
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    has_capitals = not text.islower()
+    # Each replacement keeps the length, and so the offsets.
+    text = _LINE_WRAP.sub(lambda wrap: " " * len(wrap[0]), text)
+    text = _ITEM_NUMBER.sub(lambda number: "X".ljust(len(number[0]), "x"), _JOINT.sub(" ", text))
+    for found in get_sentence_boundaries("en", text):
+        if not (content := found["text"].strip()):
+            continue
+        start = text.index(content, spans[-1][1] if spans else 0)
+        end = start + len(content)
+        # The splitter does not know such abbreviations as "mg." and "b.i.d.".
+        if spans and has_capitals and _GOES_ON.match(content):
+            start = start if "\n" in text[spans[-1][1] : start] else spans.pop()[0]
+        spans.append((start, end))
+    return spans

@@ -1,0 +1,111 @@
+"""A sentence as a row of words, cues, and treatments and diseases that are masked by their type.
+
+Letter case and spacing leave no trace. In the BioText corpus both would give labels away: the
+sentences that were added for their cures are partly in lower case.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from ontolift.classify.relations import cues
+from ontolift.enriched import Mention
+from ontolift.text.stop_words import STOP_WORDS
+from ontolift_loaders.semantic_groups import GROUP_OF
+
+TREATMENT, DISEASE, WORD, MARK = "TREATMENT", "DISEASE", "WORD", "MARK"
+
+TREATMENT_TYPES = frozenset("T061 T074 T075 T203 T121 T195 T200 T125 T127 T103 T109 T197".split())
+"""Therapeutic procedures, devices, drugs, and chemicals that a source types no further."""
+FINDING, DIAGNOSTIC = "T033", "T060"
+
+_TOKEN = re.compile(r"[^\W_]+|(?<!\d)[,;:()/]|[,;:()/](?! ?\d)")
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    text: str
+    """In lower case."""
+    kind: str
+    """`TREATMENT`, `DISEASE`, `WORD`, `MARK` for punctuation, or a kind of cue."""
+    mention: Mention | None = None
+    """None for a treatment or disease that only its form gives away, such as "keratectomy"."""
+
+    @property
+    def name(self) -> str:
+        return self.mention.name if self.mention else self.text
+
+    @property
+    def concept(self) -> str | None:
+        return self.mention.concepts[0] if self.mention else None
+
+    @property
+    def is_entity(self) -> bool:
+        return self.kind in (TREATMENT, DISEASE)
+
+
+def read_tokens(text: str, offset: int, mentions: Sequence[Mention]) -> list[Token]:
+    """Tokens in order. A cue inside a name, as in "influenza vaccine", follows that name."""
+    # One character for one, so that offsets hold.
+    text = re.sub(r"[‐-–]", "-", re.sub(r"\s", " ", text.replace("İ", "I"))).lower()
+    tokens = [
+        Token(mention.start, mention.end, mention.text.lower(), kind, mention)
+        for mention in mentions
+        if (kind := _kind_of(mention))
+    ]
+    tokens = _with_drug_classes(tokens, text, offset)
+    in_names = _covered(tokens)
+    signals = [
+        Token(offset + cue.start(), offset + cue.end(), cue[0], cue.lastgroup or WORD)
+        for cue in cues.CUE.finditer(text)
+        if offset + cue.start() not in in_names or cue.lastgroup not in ("MEASURE", "RESIST")
+    ]
+    tokens += _other_tokens(text, offset, in_names, _covered(signals))
+    return sorted(tokens + signals, key=attrgetter("start"))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _with_drug_classes(names: list[Token], text: str, offset: int) -> list[Token]:
+    """Classes that the ontology does not know take the place of the names inside them."""
+    in_names = _covered(names)
+    classes = [
+        Token(offset + found.start(), offset + found.end(), found[0], TREATMENT)
+        for found in cues.DRUG_CLASS.finditer(text)
+        if offset + found.end() - 1 not in in_names and found["target"] not in STOP_WORDS
+    ]
+    in_classes = _covered(classes)
+    return classes + [name for name in names if name.end - 1 not in in_classes]
+
+
+def _other_tokens(text: str, offset: int, in_names: set[int], in_cues: set[int]) -> Iterator[Token]:
+    for found in _TOKEN.finditer(text):
+        start, end, word = offset + found.start(), offset + found.end(), found[0]
+        if start in in_names:
+            continue
+        if cues.TREATMENT_WORD.fullmatch(word):
+            yield Token(start, end, word, TREATMENT)
+        elif cues.DISEASE_WORD.fullmatch(word):
+            yield Token(start, end, word, DISEASE)
+        elif start not in in_cues:
+            yield Token(start, end, word, WORD if word.isalnum() else MARK)
+
+
+def _covered(tokens: Sequence[Token]) -> set[int]:
+    return {at for token in tokens for at in range(token.start, token.end)}
+
+
+def _kind_of(mention: Mention) -> str | None:
+    words = set(words_of(mention.text)) - cues.GENERAL_MODIFIERS
+    if any(GROUP_OF.get(type_) == "DISO" and type_ != FINDING for type_ in mention.types):
+        return None if words <= cues.VAGUE_DISEASES else DISEASE
+    if DIAGNOSTIC in mention.types:
+        return None
+    if TREATMENT_TYPES.intersection(mention.types) or {"CHEM", "PROC"} & set(mention.types):
+        return None if words <= cues.VAGUE_TREATMENTS else TREATMENT
+    return None

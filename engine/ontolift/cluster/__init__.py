@@ -1,1 +1,0 @@
-"""Running a command on a Dask cluster whose machines share a file system."""

@@ -1,1 +1,0 @@
-"""The formats that enriched documents are written in."""

@@ -1,0 +1,1 @@
+"""Running batches of documents on cores or on Dask, and resuming."""

@@ -1,0 +1,1 @@
+"""What a word is, how it is spelled, and the lists of words that rules share."""

@@ -1,0 +1,94 @@
+"""JSON Lines, and JSON files that hold one record or a list of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from ontolift_loaders.documents.columns import Columns, Layout
+from ontolift_loaders.documents.document import Document
+from ontolift_loaders.io.source import Source
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
+MAX_NESTING = 100
+FIELD_SEARCH = 1000
+"""Records may leave out empty fields, so this many are searched for the ones with text."""
+
+
+def read_json(source: Source, columns: Columns) -> Iterator[Document]:
+    layout_of = lru_cache(maxsize=256)(lambda names: Layout(names, columns))
+    if problem := _missing_fields(source, columns):
+        raise source.error(problem)
+    for count, record in enumerate(_records(source), 1):
+        yield layout_of(tuple(record)).document(record, source.id_at(count))
+
+
+def _missing_fields(source: Source, columns: Columns) -> str | None:
+    names: dict[str, Any] = {}
+    problem = None
+    for count, record in enumerate(_records(source), 1):
+        if count == 1 or not record.keys() <= names.keys():
+            names |= dict.fromkeys(record)
+            problem = Layout(list(names), columns).problem()
+        if not problem or count == FIELD_SEARCH:
+            break
+    return problem
+
+
+def _records(source: Source) -> Iterator[dict[str, Any]]:
+    if SPREAD_OVER_LINES.match(source.head):
+        content = _decoded(source, source.whole_text(), 1)
+        for number, record in enumerate(content if isinstance(content, list) else [content], 1):
+            yield _checked(source, record, f"record {number}")
+        return
+    for number, line in source.lines():
+        if not line.isspace():
+            yield _checked(source, _decoded(source, line, number), f"line {number}")
+
+
+def _decoded(source: Source, text: str, line: int) -> Any:
+    try:
+        try:
+            value = msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            # The slower parser takes the NaN that pandas writes, and gives the place of a fault.
+            value = json.loads(text.lstrip("\ufeff").rstrip(), parse_constant=lambda _: None)
+            msgspec.json.encode(value)  # Half a surrogate pair would fail later, with no place.
+    except json.JSONDecodeError as error:
+        problem = f"this is not valid JSON ({error.msg}, column {error.colno}). Mend the line."
+        raise source.error(problem, f"line {line + error.lineno - 1}") from None
+    except ValueError as error:
+        raise source.error(f"a value cannot be read ({error}). Mend it.", f"line {line}") from None
+    except RecursionError:
+        too_deep = True
+    else:
+        too_deep = text.count("[") + text.count("{") > MAX_NESTING and _is_too_deep(value)
+    if too_deep:
+        problem = f"values are nested deeper than the limit of {MAX_NESTING}. Flatten them."
+        raise source.error(problem, f"line {line}")
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def _checked(source: Source, record: Any, place: str) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise source.error('each record must be an object, like {"id": "1", "text": "..."}.', place)
+    return record

@@ -1,0 +1,136 @@
+"""RIS, in the dialects of Embase, Scopus, Ovid, Cochrane, EndNote, Zotero and others."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+from ontolift_loaders.documents.document import Document
+from ontolift_loaders.documents.fields import (
+    distinct,
+    doi_in,
+    filled,
+    heading,
+    pmid_in,
+    prose,
+    real_abstract,
+    year_in,
+)
+from ontolift_loaders.documents.formats.tagged import Record, tag_area
+from ontolift_loaders.io.source import Source
+
+log = logging.getLogger(__name__)
+
+START = re.compile(r"(?:^|\r)[ \t]*(?:TY(?:[ \t]+- *|- +)[A-Z]\w\w|ER  -\s)", re.M | re.I)
+FIELD = re.compile(r"\ufeff?([ \t]*)([A-Za-z][A-Za-z0-9])([ \t]*)-")
+PUBMED_LINK = re.compile(
+    r"(?:ncbi\.nlm\.nih\.gov/(?:pubmed/)?|^PUBMED "
+    r"|[?&]D=(?:med|prem|pmnm|mesx)\w*&(?:NEWS=N&)?AN=)(\d+)"
+)
+TAGS = {  # For each field, the tags that vendors use for it. The first is the one we write.
+    "title": ("TI", "T1", "CT", "BT"),
+    "abstract": ("AB", "N2"),
+    "keywords": ("KW",),
+    "year": ("PY", "Y1", "DA", "YR"),
+    "doi": ("DO", "DI"),
+    "authors": ("AU", "A1"),
+    "journal": ("T2", "JF", "JO", "JA", "J2"),
+    "volume": ("VL",),
+    "issue": ("IS",),
+    "pages": ("SP",),
+    "issn": ("SN",),
+    "publisher": ("PB",),
+    "language": ("LA",),
+    "url": ("UR",),
+}
+
+
+def read_ris(source: Source) -> Iterator[Document]:
+    for number, record in enumerate(_records(source), 1):
+        yield _document(record, source.id_at(number))
+
+
+def _records(source: Source) -> Iterator[Record]:
+    record = None
+    spacing = ("", "  ")
+    line = ""
+    for number, line in source.lines():
+        field = FIELD.match(tag_area(line))
+        tag = field[2].upper() if field else ""
+        if field and tag == "TY" and (not record or field[2] == "TY"):
+            spacing = field[1], field[3]
+        # "IL-6 rose" can begin a line of an abstract, so a tag is spaced as this file spaces TY.
+        if not field or (field[3] != "  " and (field[1], field[3]) != spacing):
+            if record and line.strip() == "ER":
+                yield record
+                record = None
+            elif record:
+                record.extend(line)
+            elif line.startswith("PMID-"):
+                problem = "MEDLINE records follow RIS records. Keep them in separate files."
+                raise source.error(problem, f"line {number}")
+            continue
+        if record and tag == "TY" and _is_trailer(record):
+            record = None
+        if record and (tag == "ER" or (tag == "TY" and "TY" in record)):
+            yield record
+            record = None
+        if tag not in ("ER", "EF"):
+            record = record or Record(source, number)
+            record.add(tag, line[field.end() :])
+    if record and not _is_trailer(record):
+        problem = "the last record has no closing ER line, so the file may be cut short"
+        if not line.endswith(("\n", "\r")):
+            raise source.error(f"{problem}. Export it again.", f"line {record.line}")
+        log.warning("%s, line %d: %s.", source.path, record.line, problem)
+        yield record
+
+
+def _is_trailer(record: Record) -> bool:
+    """Ovid writes some fields, such as NL, after the ER that ends their record."""
+    return not any(tag in record for tag in ("TY", *TAGS["title"], *TAGS["abstract"]))
+
+
+def _document(record: Record, default_id: str) -> Document:
+    pmid = _pmid(record)
+    links = (link for link in record.lines("L2", "L3", "UR") if "doi.org/" in link)
+    doi = next(filter(None, map(doi_in, [*record.values(*TAGS["doi"], "M3"), *links])), None)
+    embase_id = record.first("U2") if re.fullmatch(r"L\d+", record.first("U2")) else None
+    eppi_id = record.first("U1") if "eppi-reviewer" in record.lines("KW") else None
+    keywords = (part for line in record.lines("KW") for part in line.split(";"))
+    details = ("journal", "volume", "issue", "issn", "publisher", "language")
+    return Document(
+        id=record.first("ID", "AN") or embase_id or eppi_id or pmid or doi or default_id,
+        title=prose(record.whole(*TAGS["title"])),
+        # Some vendors write both tags, with a note or a shortened abstract in one of them.
+        abstract=real_abstract(max((prose(record.whole(t)) for t in TAGS["abstract"]), key=len)),
+        keywords=distinct(heading(word) for word in keywords if word != "eppi-reviewer"),
+        year=next(filter(None, map(year_in, record.values(*TAGS["year"]))), None),
+        pmid=pmid,
+        doi=doi,
+        extras=filled(
+            authors=record.lines("AU") or record.lines("A1"),
+            **{name: record.first(*TAGS[name]) for name in details},
+            pages="-".join(distinct([record.first("SP"), record.first("EP")])),
+            url=next(iter(record.lines("UR")), None),
+            reference_type=record.first("TY"),
+            notes="\n".join(record.lines("N1")),
+        ),
+        ris=tuple((tag, "\n".join(lines)) for tag, lines in record.fields if lines),
+    )
+
+
+def _pmid(record: Record) -> str | None:
+    """RIS has no tag for it, and the same tags hold other numbers in other databases."""
+    origin = " ".join(record.values("DB", "DP")).lower()
+    tags = ["PM"]
+    if "scopus" in origin:
+        tags.append("C2")
+    if "embase" in origin or record.first("U2").startswith("L"):
+        tags.append("C5")
+    elif re.search("medline|pubmed|nlm", origin):
+        tags.append("AN")
+        if "ovid medline" in origin and len(record.first("ID")) > 6:
+            tags.append("ID")
+    links = map(PUBMED_LINK.search, record.lines("C3", "UR", "L2"))
+    candidates = [*record.values(*tags), *(link[1] for link in links if link)]
+    return next(filter(None, map(pmid_in, candidates)), None)

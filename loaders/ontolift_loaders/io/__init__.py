@@ -1,0 +1,1 @@
+"""Opening inputs, writing outputs safely, and tables in both directions."""

@@ -1,0 +1,89 @@
+"""What all tables share: finding the header, and naming the cells of the rows below it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ontolift_loaders.io.source import Source
+
+HEADER_SEARCH = 50
+"""How many rows, empty ones aside, are searched for the header."""
+
+Row = tuple[int, Sequence[str]]
+"""A row's number in the file, and its cells."""
+
+
+class Fit(NamedTuple):
+    """How well a row would serve as the header."""
+
+    usable: bool
+    known_columns: int
+
+
+Judge = Callable[[Sequence[str]], Fit]
+
+
+class Header(NamedTuple):
+    number: int
+    names: list[str]
+    fit: Fit
+
+    @property
+    def likelihood(self) -> tuple[Fit, int]:
+        return self.fit, 0 if self.fit.usable else sum(map(bool, self.names))
+
+
+class Table(NamedTuple):
+    header: Header
+    rows: Iterator[tuple[str, dict[str, str]]]
+    """Each row's place, such as "line 12", and its cells by column name."""
+    sheet: str | None = None
+
+
+def is_blank(cells: Iterable[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def find_header(rows: Iterable[Row], judge: Judge) -> Header | None:
+    """The row that looks most like a header. Exports put search queries and titles above it."""
+    headers, widest = [], 1
+    for number, cells in rows:
+        names = _names(cells)
+        fit, width = judge(names), sum(map(bool, names))
+        # One known name in a row no wider than those above is data that says "Abstract".
+        if fit.known_columns > 1 or width > widest or widest == 1:
+            headers.append(Header(number, names, fit))
+        widest = max(widest, width)
+    return max(headers, key=lambda header: header.likelihood, default=None)
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    names, seen = [], Counter[str]()
+    for cell in cells:
+        name = cell.lstrip("\ufeff").strip()
+        seen[name] += 1
+        names.append(f"{name}_{seen[name]}" if name and seen[name] > 1 else name)
+    return names
+
+
+def named_rows(
+    source: Source, names: list[str], rows: Iterable[Row], unit: str
+) -> Iterator[tuple[str, dict[str, str]]]:
+    width = len(names)
+    unnamed = [index for index, name in enumerate(names) if not name]
+    for number, cells in rows:
+        if is_blank(cells) or (cells[0].endswith(names[0]) and _names(cells) == names):
+            continue  # Files that were joined end to end repeat their header.
+        if len(cells) > width and not is_blank(cells[width:]):
+            problem = (
+                f"the row has {len(cells)} cells and the header has {width}. "
+                "Put double quotes around text that holds the separator."
+            )
+            raise source.error(problem, f"{unit} {number}")
+        if len(cells) < width:
+            cells = [*cells, *[""] * (width - len(cells))]
+        row = dict(zip(names, cells, strict=False))
+        if unnamed:
+            del row[""]
+            row |= {f"column_{i + 1}": cells[i] for i in unnamed if cells[i].strip()}
+        yield f"{unit} {number}", row
