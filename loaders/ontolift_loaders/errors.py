@@ -1,6 +1,16 @@
-"""The errors that users can mend. The command line prints them without a traceback."""
+"""The errors that users can mend, and the warnings that results carry.
 
+A message names a parameter as Python has it, in backticks: `replace=True`, `encoding=`. The
+command line shows those as --replace and --encoding.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from os import PathLike
+
+_collectors = ContextVar[tuple[list[str], ...]]("collectors", default=())
 
 
 class OntoliftError(Exception):
@@ -17,3 +27,21 @@ class InputError(OntoliftError):
     def __str__(self) -> str:
         where = f"{self.file}, {self.place}" if self.place else self.file
         return f"{where}: {self.problem}"
+
+
+def warn(message: str) -> None:
+    """Log a warning, and give it to the results that are being made."""
+    logging.getLogger("ontolift").warning("%s", message)
+    for warnings in _collectors.get():
+        warnings.append(message)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Yield a list that receives each warning of this block, however logging is set up."""
+    warnings: list[str] = []
+    token = _collectors.set((*_collectors.get(), warnings))
+    try:
+        yield warnings
+    finally:
+        _collectors.reset(token)

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from ontolift.cli.console import err, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption
+from ontolift.cli.console import err, labelled, out, print_json
+from ontolift.cli.options import GraphOption, JsonOption, number_or_all
 from ontolift_loaders.io.output import opened_output
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
 
@@ -43,7 +43,11 @@ def concept(
     from ontolift.analysis.family import child_tree, parent_tree
     from ontolift.graph.store import open_graph
 
-    above, below, most = _bound(up, "--up"), _bound(down, "--down"), _bound(limit, "--limit")
+    above, below, most = (
+        number_or_all(up, "--up"),
+        number_or_all(down, "--down"),
+        number_or_all(limit, "--limit"),
+    )
     with open_graph(graph) as opened:
         found = find_concept(opened, " ".join(words))
         trees = {
@@ -128,9 +132,9 @@ def export(
         network = neighbourhood(
             opened,
             [find_concept(opened, term).id for term in terms],
-            up=_bound(up, "--up"),
-            down=_bound(down, "--down"),
-            children=_bound(children, "--children") if children else kind.children,
+            up=number_or_all(up, "--up"),
+            down=number_or_all(down, "--down"),
+            children=number_or_all(children, "--children") if children else kind.children,
             limit=kind.most_concepts,
         )
     with opened_output(output) as file:
@@ -139,12 +143,6 @@ def export(
     hidden = sum(count for _, count in network.nodes(data="hidden_children"))
     note = f" {hidden:,} more children are left out; see --children." if hidden else ""
     err.print(f"Wrote {concepts:,} concepts and {edges:,} edges to {output}.{note}")
-
-
-def _bound(text: str, option: str) -> int | None:
-    if text.lower() != "all" and not text.isdecimal():
-        raise typer.BadParameter("give a whole number, or all.", param_hint=option)
-    return int(text) if text.isdecimal() else None
 
 
 def _label(name: str, id_: str, style: str = "") -> Text:
@@ -168,17 +166,6 @@ def _facts(found: "Concept", most: int | None) -> Table:
         "Descendants": f"{found.descendants:,}",
     }
     return labelled(rows)
-
-
-def labelled(rows: dict[str, str | None]) -> Table:
-    """Two columns: each label, and its text if it has any."""
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, text in rows.items():
-        if text:
-            table.add_row(label, text)
-    return table
 
 
 def _grow(tree: Tree, branch: "Branch", *, counted: bool) -> Tree:

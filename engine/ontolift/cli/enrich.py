@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ontolift.cli.console import counting, err
-from ontolift.cli.enriching import Enriching, enriches, parse_depth
+from ontolift.cli.enriching import Enriching, enriches
 from ontolift.cli.inputs import Inputs, reads_documents
+from ontolift.cli.options import number_or_all
 from ontolift.cli.scaling import Scaling, input_files, scales
 from ontolift.settings import THESIS, Strategy
 from ontolift_loaders.errors import OntoliftError
@@ -83,7 +84,7 @@ def enrich(
     from ontolift.workflows.enrich import CorpusRun
 
     started = time.perf_counter()
-    chosen: dict[str, Any] = {"depth": parse_depth(depth)} if depth else {}
+    chosen: dict[str, Any] = {"depth": number_or_all(depth, "--depth")} if depth else {}
     chosen |= {"strategy": strategy} if strategy else {}
     settings = enriching.settings(THESIS if preset else None, **chosen)
     output_format = output_format or _format_of(output)

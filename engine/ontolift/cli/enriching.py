@@ -3,7 +3,6 @@
 A command with a parameter `enriching: Enriching` gets them all from `@enriches`.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import replace
 
-from ontolift.cli.options import GraphOption, option_group
+from ontolift.cli.options import GraphOption, listed, option_group
 from ontolift.settings import Match, Settings, Wsd
 
 PANEL = "Finding concepts"
@@ -27,18 +26,6 @@ class Enriching:
 
     def settings(self, defaults: Settings | None = None, **more: Any) -> Settings:
         return replace(defaults or Settings(), **more | self.given)
-
-
-def listed(values: Iterable[str] | None) -> tuple[str, ...]:
-    """The values of an option that can be repeated, or given once with commas."""
-    parts = (part.strip() for value in values or () for part in value.split(","))
-    return tuple(part for part in parts if part)
-
-
-def parse_depth(text: str) -> int | None:
-    if text.lower() != "all" and not text.isdecimal():
-        raise typer.BadParameter("give a number of steps, or all.", param_hint="--depth")
-    return int(text) if text.isdecimal() else None
 
 
 def _option(*names: str, help: str, default: str | bool = False, **more: Any) -> Any:

@@ -9,8 +9,7 @@ import typer
 from rich.table import Table
 
 from ontolift.cli.console import out, print_json
-from ontolift.cli.enriching import listed
-from ontolift.cli.options import GraphOption, JsonOption
+from ontolift.cli.options import GraphOption, JsonOption, listed
 from ontolift.execution.pool import cores
 from ontolift.graph.summary import GraphInfo
 

@@ -26,7 +26,7 @@ from ontolift.cli import (
     study,
     train,
 )
-from ontolift.cli.console import err
+from ontolift.cli.console import err, with_flags
 from ontolift.execution.pool import collect_garbage_rarely
 from ontolift_loaders.errors import OntoliftError
 
@@ -64,15 +64,22 @@ def _options(
     pass
 
 
+class _FlagFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return with_flags(record.getMessage())
+
+
 def main() -> None:
     collect_garbage_rarely()
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_FlagFormatter())
+    logging.basicConfig(handlers=[handler])
     for package in ("ontolift", "ontolift_loaders"):
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         app()
     except OntoliftError as error:
-        err.print(f"Error: {error}", style="red")
+        err.print(f"Error: {with_flags(str(error))}", style="red")
         sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from ontolift.cli.enriching import Enriching, listed, parse_depth
-from ontolift.cli.options import option_group
+from ontolift.cli.enriching import Enriching
+from ontolift.cli.options import listed, number_or_all, option_group
 from ontolift.settings import Settings
 from ontolift.workflows.enrichment import Lifter
 
@@ -140,7 +140,7 @@ def _method(
 ) -> Method:
     count = _number(1, kind=int)
     lists: dict[str, tuple[str | None, Callable[[str], Any]]] = {
-        "depth": (depth, parse_depth),
+        "depth": (depth, lambda text: number_or_all(text, "--depth")),
         "C": (c, _number(1e-6)),
         "concept_weight": (concept_weight, _number(0)),
         "strategy": (strategy, _one_of(STRATEGIES)),

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
@@ -20,6 +20,31 @@ GraphOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 Command = Callable[..., None]
+
+
+def option_in(panel: str | None) -> Callable[..., Any]:
+    """A maker of options for one panel of the help. `shown` is the default, in words."""
+
+    def option(help: str, *names: str, shown: str | bool = False, **more: Any) -> Any:
+        return typer.Option(*names, help=help, show_default=shown, rich_help_panel=panel, **more)
+
+    return option
+
+
+def output_option(help: str, shown: str | bool = False, metavar: str = "FILE") -> Any:
+    return typer.Option("--output", "-o", help=help, show_default=shown, metavar=metavar)
+
+
+def listed(values: Iterable[str] | None) -> tuple[str, ...]:
+    """The values of an option that can be repeated, or given once with commas."""
+    parts = (part.strip() for value in values or () for part in value.split(","))
+    return tuple(part for part in parts if part)
+
+
+def number_or_all(text: str, option: str) -> int | None:
+    if text.lower() != "all" and not text.isdecimal():
+        raise typer.BadParameter("give a whole number, or all.", param_hint=option)
+    return int(text) if text.isdecimal() else None
 
 
 def option_group(name: str, gather: Callable[..., object]) -> Callable[[Command], Command]:

@@ -7,8 +7,7 @@ import typer
 from rich import box
 from rich.table import Table
 
-from ontolift.cli.concept import labelled
-from ontolift.cli.console import err, out, print_json
+from ontolift.cli.console import err, labelled, out, print_json
 from ontolift.cli.options import GraphOption, JsonOption
 
 app = typer.Typer()

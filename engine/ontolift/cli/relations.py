@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ontolift.cli.console import counting, err, print_json
-from ontolift.cli.enriching import Enriching, enriches, listed
+from ontolift.cli.enriching import Enriching, enriches
 from ontolift.cli.inputs import Inputs, reads_documents
-from ontolift.cli.options import GraphOption, JsonOption, option_group
+from ontolift.cli.options import GraphOption, JsonOption, listed, option_group
 from ontolift.settings import Settings
 from ontolift.workflows.enrichment import Lifter
 from ontolift_loaders.errors import OntoliftError

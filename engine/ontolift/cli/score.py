@@ -8,8 +8,8 @@ import typer
 from rich.table import Table
 
 from ontolift.cli.console import out, print_json
-from ontolift.cli.enriching import Enriching, enriches, listed
-from ontolift.cli.options import JsonOption
+from ontolift.cli.enriching import Enriching, enriches
+from ontolift.cli.options import JsonOption, listed
 from ontolift.settings import THESIS
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from ontolift.cli.concept import TERM_HELP, labelled
-from ontolift.cli.console import err, out, print_json
+from ontolift.cli.concept import TERM_HELP
+from ontolift.cli.console import err, labelled, out, print_json
 from ontolift.cli.options import GraphOption, JsonOption
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.io.output import opened_output, refuse_overwriting_input

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ontolift.cli.concept import labelled
-from ontolift.cli.console import out, print_json
+from ontolift.cli.console import labelled, out, print_json
 from ontolift.cli.options import GraphOption, JsonOption
 
 if TYPE_CHECKING:

@@ -14,11 +14,11 @@ from rich import box
 from rich.table import Table
 
 from ontolift.cli.console import counting, err, out, print_json
-from ontolift.cli.enriching import Enriching, enriches, listed
+from ontolift.cli.enriching import Enriching, enriches
 from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.labelling import Labelling, reads_labels
 from ontolift.cli.method import SELECTIONS, STRATEGIES, WEIGHTINGS
-from ontolift.cli.options import JsonOption, option_group
+from ontolift.cli.options import JsonOption, listed, option_group
 from ontolift_loaders.documents import SECTIONS
 from ontolift_loaders.errors import OntoliftError
 

@@ -1,0 +1,13 @@
+from . import analysis as analysis
+from . import relations as relations
+from . import study as study
+from ._support.loaders import Columns as Columns
+from ._support.loaders import Document as Document
+from ._support.loaders import OntoliftError as OntoliftError
+from ._support.loaders import read_documents as read_documents
+from .enrich import Enricher as Enricher
+from .enriched import EnrichedDocument as EnrichedDocument
+from .enriched import Mention as Mention
+from .graph.store import open_graph as open_graph
+from .loading import load as load
+from .settings import Settings as Settings
