@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+import ontolift
 from ontolift.cli.main import main
 from ontolift.paths import cache_folder
 
@@ -53,6 +54,14 @@ def data():
     if not folder:
         pytest.skip("ONTOLIFT_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def open_graph_folder(data, tmp_path_factory):
+    """open-rrf as an embedded graph, loaded once for all tests that only read it."""
+    folder = tmp_path_factory.mktemp("open-rrf") / "graph"
+    ontolift.load(data / "ontology" / "open-rrf", folder)
+    return folder
 
 
 @pytest.fixture
