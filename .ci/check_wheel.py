@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import venv
 import zipfile
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 ROOTS = ("engine", "loaders", "cypher")
+UV = (sys.executable, "-m", "uv")
 
 
 def run(*command, **options):
@@ -27,9 +27,9 @@ def check_contents(wheel):
 
 
 def check_main_job(folder, wheel):
-    venv.create(folder / "venv", with_pip=True)
+    run(*UV, "venv", "--quiet", "--python", sys.executable, folder / "venv")
     programs = folder / "venv" / "bin"
-    run(programs / "pip", "install", "--quiet", "--no-compile", wheel)
+    run(*UV, "pip", "install", "--quiet", "--python", programs / "python", wheel)
     own = {"ONTOLIFT_HOME": "home", "ONTOLIFT_CACHE": "cache", "ONTOLIFT_GRAPH": "graph"}
     elsewhere = {"cwd": folder, "env": os.environ | own}
 
@@ -44,7 +44,7 @@ def check_main_job(folder, wheel):
 
 
 with tempfile.TemporaryDirectory() as temporary:
-    run(sys.executable, "-m", "build", "--wheel", "--outdir", temporary, CHECKOUT)
+    run(*UV, "build", "--quiet", "--wheel", "--out-dir", temporary, CHECKOUT)
     (built,) = Path(temporary).glob("*.whl")
     check_contents(built)
     check_main_job(Path(temporary), built)

@@ -11,7 +11,7 @@ import ontolift
 from ontolift.cli.main import main
 from ontolift.paths import cache_folder
 
-pytest_plugins = ["support.browser", "support.neo4j"]
+pytest_plugins = ["support.browser", "support.neo4j", "support.scheduling"]
 
 settings.register_profile(
     "seeded",
