@@ -1,6 +1,6 @@
 """The cleaned graph as tables: what a load builds and each store keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -19,13 +19,42 @@ CONCEPTS = pl.Schema(
         "descendants": pl.UInt32(),  # distinct concepts below this one
     }
 )
+PROVENANCE = pl.Schema(
+    {
+        "name_sources": pl.List(pl.String),  # for each of `names`, its sources: "MSH,NCI"
+        "code_sources": pl.List(pl.String),  # for each of `codes`, its source: HPO for HP:0001658
+        "code_names": pl.List(pl.UInt32),  # for each of `codes`, where its own term is in `names`
+        "secondary_codes": pl.List(pl.String),  # those of `codes` that mean another concept first
+        "xrefs": pl.List(pl.String),  # other vocabularies' codes, which need not mean the same
+        "xref_sources": pl.List(pl.String),  # for each of `xrefs`, the sources that state it
+    }
+)
+"""The further columns of a concept, from format 2 on."""
 ISA = pl.Schema({"child": pl.UInt32(), "parent": pl.UInt32(), "sources": pl.List(pl.String)})
+RELATIONS = pl.Schema(
+    {
+        "subject": pl.UInt32(),
+        "type": pl.String(),  # lower-case letters, digits and underscores: may_treat
+        "object": pl.UInt32(),
+        "sources": pl.List(pl.String),
+    }
+)
+
+FILED_UNDER = "filed_under"
+"""The relation to a parent that a source gives and the pooled hierarchy leaves out.
+
+A source's own hierarchy is its ISA edges together with these. No pair has both.
+"""
+SAME_AS = "same_as"
+"""The relation between concepts that are stated to be the same and stay apart, smaller id first."""
 
 
 @dataclass(frozen=True, slots=True)
 class GraphTables:
     concepts: pl.DataFrame
-    """Sorted by id. Lists other than `names` are sorted too, and only `definition` can be null."""
+    """Sorted by id. Only `definition` can be null."""
     isa: pl.DataFrame
     """Row numbers of `concepts`, sorted by child and parent."""
     info: GraphInfo
+    relations: pl.DataFrame = field(default_factory=RELATIONS.to_frame)
+    """Row numbers too, sorted by subject, type and object. Each is stated one way only."""

@@ -151,10 +151,7 @@ def _combine(parts: Sequence[OntologyTables]) -> OntologyTables:
     for part in parts:
         rows_read.update(part.rows_read)
     return OntologyTables(
-        names=pl.concat(part.names for part in parts),
-        isa=pl.concat(part.isa for part in parts),
-        same_as=pl.concat(part.same_as for part in parts),
-        types=pl.concat(part.types for part in parts),
-        definitions=pl.concat(part.definitions for part in parts),
+        **{name: pl.concat(part.frames()[name] for part in parts) for name in parts[0].frames()},
+        versions={source: version for part in parts for source, version in part.versions.items()},
         rows_read=dict(rows_read),
     )

@@ -37,6 +37,8 @@ class Selection:
             tables,
             names=names,
             isa=tables.isa.filter(of_sources),
+            relations=tables.relations.filter(of_sources),
+            xrefs=tables.xrefs.filter(is_kept),
             same_as=tables.same_as.filter(of_sources | (not self.sources)),
             types=tables.types.filter(is_kept),
             definitions=tables.definitions.filter(is_kept),

@@ -1,6 +1,6 @@
 """The tables that every ontology reader fills, before any merging or pruning."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import polars as pl
 
@@ -17,6 +17,15 @@ NAMES = pl.Schema(
 )
 ISA = pl.Schema({"child": pl.String(), "parent": pl.String(), "source": pl.Categorical()})
 SAME_AS = pl.Schema({"left": pl.String(), "right": pl.String(), "source": pl.Categorical()})
+RELATIONS = pl.Schema(
+    {
+        "subject": pl.String(),
+        "type": pl.Categorical(),  # UMLS's RELA where it has one: aspirin may_treat pain
+        "object": pl.String(),
+        "source": pl.Categorical(),
+    }
+)
+XREFS = pl.Schema({"concept": pl.String(), "code": pl.String(), "source": pl.Categorical()})
 TYPES = pl.Schema({"concept": pl.String(), "type": pl.Categorical()})
 DEFINITIONS = pl.Schema({"concept": pl.String(), "definition": pl.String()})
 
@@ -26,18 +35,34 @@ class OntologyTables:
     """What some ontology files say.
 
     `names` holds live names only. The other tables may repeat rows, and may refer to ids that
-    have no name, such as the retired end of a same_as link.
+    have no name. Their `source` is the one that states the row.
     """
 
     names: pl.DataFrame = field(default_factory=NAMES.to_frame)
     isa: pl.DataFrame = field(default_factory=ISA.to_frame)
+    filed_under: pl.DataFrame = field(default_factory=ISA.to_frame)
+    """Parents in a topic list or a classification, of which the child need not be a kind."""
+    relations: pl.DataFrame = field(default_factory=RELATIONS.to_frame)
     same_as: pl.DataFrame = field(default_factory=SAME_AS.to_frame)
+    """Ids of twins."""
+    history: pl.DataFrame = field(default_factory=SAME_AS.to_frame)
+    """A retired id (left) and its successor."""
+    matches: pl.DataFrame = field(default_factory=SAME_AS.to_frame)
+    """Exact matches between codes, which are written as in `xrefs` and need not be loaded."""
+    xrefs: pl.DataFrame = field(default_factory=XREFS.to_frame)
+    """Other vocabularies' codes, in the graph's form: MSH:D012559, HP:0001250, UMLS:C0036341."""
     types: pl.DataFrame = field(default_factory=TYPES.to_frame)
     """Semantic types (T047) or, where a source has none, semantic groups (DISO)."""
     definitions: pl.DataFrame = field(default_factory=DEFINITIONS.to_frame)
     """A concept's best definition comes first."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """The version of each source that states one."""
     rows_read: dict[str, int] = field(default_factory=dict)
     """Rows or records in each file, before filtering."""
+
+    def frames(self) -> dict[str, pl.DataFrame]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, pl.DataFrame)}
 
 
 def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
