@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 from ontolift_loaders.documents.document import SECTIONS, Document
@@ -16,6 +15,7 @@ from ontolift_loaders.documents.fields import (
     year_in,
 )
 from ontolift_loaders.io.header import Fit
+from ontolift_loaders.io.header import plain_name as plain_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +28,6 @@ class Columns:
     keywords: str | None = None
     text: str | None = None
     year: str | None = None
-
-
-@lru_cache(maxsize=4096)
-def plain_name(column: str) -> str:
-    """A column's name without letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", column.casefold())
 
 
 def _names(listed: str) -> tuple[str, ...]:

@@ -28,6 +28,10 @@ class Document:
     """A RIS record's tags and values as they were read, so that it can be written back whole."""
     separator: str = "\n\n"
     """What stands between sections in `text`."""
+    from_pubmed: bool = field(default=False, compare=False)
+    """Whether it came from PubMed's XML, where a later record of a PMID revises the earlier."""
+    file: str = field(default="", compare=False)
+    """The file that it was read from."""
 
     @property
     def text(self) -> str:
@@ -55,3 +59,11 @@ class Document:
     def _filled_sections(self) -> dict[str, str]:
         contents = (self.title, self.abstract, self.body, "; ".join(self.keywords))
         return {name: text for name, text in zip(SECTIONS, contents, strict=True) if text}
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """NLM's notice that the records with these PMIDs, if read before it, are withdrawn."""
+
+    pmids: tuple[str, ...]
+    file: str = ""

@@ -1,39 +1,134 @@
-"""From paths to documents."""
+"""Documents from files, or from the texts, dicts and data frames that a program holds."""
 
-import logging
+import math
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any, Self
 
-from ontolift_loaders.documents.columns import Columns
-from ontolift_loaders.documents.document import Document
+import msgspec
+
+from ontolift_loaders.documents.columns import Columns, Layout
+from ontolift_loaders.documents.document import SECTIONS, Deletion, Document
 from ontolift_loaders.documents.formats import pubtator
 from ontolift_loaders.documents.formats.detect import documents_in
-from ontolift_loaders.errors import InputError
-from ontolift_loaders.io.source import opened
+from ontolift_loaders.errors import InputError, OntoliftError, warn
+from ontolift_loaders.io import Paths, as_paths, input_files, open_input
+from ontolift_loaders.phrasing import counted
 
-log = logging.getLogger(__name__)
-
-Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+Readable = Any
+"""Paths, `Inputs`, a data frame, or one or many documents, texts or dicts."""
 
 USUAL_COLUMNS = Columns()
 ATTACHMENT = re.compile(r"\.(pdf|docx?|pptx?|png|jpe?g|gif|tiff?|svg|mp4|md5|dtd)", re.IGNORECASE)
-SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+FILE_NAME = re.compile(
+    r"[^\n]{1,250}(\.(csv|tsv|txt|xlsx?|ods|ris|nbib|ovd|n?xml|jsonl?|parquet|pubtator|gz)|[/\\])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """These inputs, read this way. It can be pickled unless it holds a generator."""
+
+    paths: list[Path]
+    columns: Columns = USUAL_COLUMNS
+    sections: tuple[str, ...] = SECTIONS
+    encoding: str | None = None
+    held: Any = field(default=None, compare=False, repr=False)
+    """Records that are in memory, in place of `paths`."""
+
+    @classmethod
+    def of(
+        cls,
+        given: Readable,
+        columns: Columns | None = None,
+        *,
+        sections: str | Iterable[str] | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        """Strings are paths if they exist or end like a file's name, and otherwise texts."""
+        if isinstance(given, Documents):
+            given = replace(given.inputs, held=given) if given.started else given.inputs
+        if not isinstance(given, cls):
+            paths = _paths_in(given)
+            given = cls(as_paths(given)) if paths else cls([], held=given)
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            mend = "Try utf-8, cp1251, mac-roman or gb18030."
+            raise OntoliftError(f"`encoding={encoding}` is unknown. {mend}") from None
+        inputs: Self = replace(
+            given,
+            columns=columns or given.columns,
+            sections=given.sections if sections is None else _sections(sections),
+            encoding=encoding or given.encoding,
+        )
+        return inputs
+
+    def __iter__(self) -> Iterator[Document]:
+        return self.read()
+
+    def files(self) -> list[Path]:
+        return document_files(self.paths)
+
+    def read(self, paths: Paths | None = None) -> "Documents":
+        """The documents of the inputs, or of other `paths` read in the same way."""
+        return Documents(self if paths is None else replace(self, paths=as_paths(paths), held=None))
+
+    def records(self) -> Iterator[Document | Deletion]:
+        """The documents, with PubMed's notices of deletion in their places among them."""
+        if self.held is None:
+            records: Iterator[Document | Deletion] = _file_records(
+                self.files(), self.columns, self.encoding
+            )
+        else:
+            records = _held_documents(self.held, self.columns)
+        if self.sections == SECTIONS:
+            return records
+        return (r.keeping(self.sections) if isinstance(r, Document) else r for r in records)
+
+
+class Documents(Iterator[Document]):
+    """A stream of documents that knows its `inputs`, which workers can read for themselves."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs, self.started = inputs, False
+
+    def __next__(self) -> Document:
+        if not self.started:
+            self.started, self._records = True, _without_deletions(self.inputs.records())
+        return next(self._records)
 
 
 def read_documents(
-    paths: Paths, columns: Columns = USUAL_COLUMNS, *, encoding: str | None = None
+    paths: Readable,
+    columns: Columns | None = None,
+    *,
+    sections: str | Iterable[str] | None = None,
+    encoding: str | None = None,
+) -> Documents:
+    """Stream the records of files and folders in order, or those of a data frame or of dicts.
+
+    `columns` names a table's columns where their names are unusual, and `sections` keeps only
+    some of title, abstract, body and keywords. A record that cannot be read raises an error.
+    """
+    given = Path(paths) if isinstance(paths, str) else paths
+    if isinstance(given, Sequence | Set | Iterator) and not isinstance(given, Documents):
+        given = [Path(item) if isinstance(item, str) else item for item in given]
+    return Inputs.of(given, columns, sections=sections, encoding=encoding).read()
+
+
+def as_documents(
+    given: Readable, columns: Columns | None = None, *, files: bool = True
 ) -> Iterator[Document]:
-    """Stream the records of files and folders, in order. One that cannot be read raises."""
-    for path in document_files(paths):
-        with opened(path, encoding) as source:
-            documents = iter(documents_in(source, columns))
-            if first := next(documents, None):
-                yield first
-                yield from documents
-            else:
-                log.warning("%s holds no records.", path)
+    """The documents in anything `Readable`. With `files=False`, every string is a text."""
+    if files or isinstance(given, Inputs | Documents):
+        return Inputs.of(given, columns).read()
+    return _held_documents(given, columns or USUAL_COLUMNS)
 
 
 def read_annotated(
@@ -41,37 +136,127 @@ def read_annotated(
 ) -> Iterator[tuple[Document, list[pubtator.Annotation]]]:
     """Stream the documents of PubTator files, each with its gold annotations."""
     for path in document_files(paths):
-        with opened(path, encoding) as source:
+        with open_input(path, encoding) as source:
             yield from pubtator.read_pubtator(source)
 
 
 def document_files(paths: Paths) -> list[Path]:
     """The files behind `paths`, in reading order. Each can be read without the others."""
-    files = []
-    for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
-        if not path.exists():
-            raise InputError(path, "there is no such file or folder. Check the path.")
-        files += _files_in(path) if path.is_dir() else [path]
-    return files
+    return [
+        file
+        for path in as_paths(paths)
+        for file in (_files_in(path) if path.is_dir() else input_files(path))
+    ]
 
 
 def _files_in(folder: Path) -> list[Path]:
-    found = [
-        path
-        for path in sorted(folder.rglob("*"), key=_natural_order)
-        if not any(part.startswith(SYSTEM_FILES) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    ]
+    found = input_files(folder)
     files = [path for path in found if not ATTACHMENT.fullmatch(path.suffix)]
     if not files:
         raise InputError(folder, "this folder holds no exports, tables or text files.")
     if others := [path for path in found if ATTACHMENT.fullmatch(path.suffix)]:
-        log.warning(
-            "%s: left out %d attachment(s), such as %s", folder, len(others), others[0].name
-        )
+        warn(f"{folder}: left out {counted(len(others), 'attachment')}, such as {others[0].name}")
     return files
 
 
-def _natural_order(path: Path) -> list[str]:
-    """Puts export2 before export10."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) + part for part in path.parts]
+def _file_records(
+    files: list[Path], columns: Columns, encoding: str | None
+) -> Iterator[Document | Deletion]:
+    for path in files:
+        with open_input(path, encoding) as source:
+            record, file = None, str(path)
+            for record in documents_in(source, columns):
+                object.__setattr__(record, "file", file)  # A copy would cost a tenth of reading.
+                yield record
+            if record is None:
+                warn(f"{path} holds no records.")
+
+
+def _without_deletions(records: Iterable[Document | Deletion]) -> Iterator[Document]:
+    for record in records:
+        if isinstance(record, Document):
+            yield record
+        else:
+            warn(
+                f"{record.file} withdraws {counted(len(record.pmids), 'PubMed record')}. "
+                "`ontolift convert` with `dedupe=True` applies revisions and deletions."
+            )
+
+
+def _sections(given: str | Iterable[str]) -> tuple[str, ...]:
+    wanted = set(given.lower().replace(",", " ").split() if isinstance(given, str) else given)
+    if wanted != {"all"} and not (wanted and wanted <= set(SECTIONS)):
+        raise OntoliftError(f"For `sections=`, choose from {', '.join(SECTIONS)}.")
+    return tuple(name for name in SECTIONS if wanted & {name, "all"})
+
+
+def _paths_in(given: Readable) -> bool:
+    if given is None:
+        raise OntoliftError("There is nothing to read. Give files, texts, dicts or a data frame.")
+    if isinstance(given, str) and len(given.split()) == 1 and not _is_path(given):
+        raise OntoliftError(f"There is no file {given!r}. To give it as a text, put it in a list.")
+    if isinstance(given, list | tuple):
+        return bool(given) and all(map(_is_path, given))
+    return _is_path(given)
+
+
+def _is_path(given: object) -> bool:
+    if isinstance(given, str):
+        return bool(FILE_NAME.fullmatch(given)) or os.path.exists(given)  # noqa: PTH110
+    return isinstance(given, PathLike)
+
+
+def _held_documents(held: Any, columns: Columns) -> Iterator[Document]:
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for number, item in enumerate(_items(held), 1):
+        if isinstance(item, Document):
+            yield item
+        elif hasattr(item, "to_document"):
+            yield item.to_document()
+        elif isinstance(item, PathLike):
+            yield from read_documents(item, columns)
+        elif isinstance(item, Mapping):
+            row = {str(name): _json_value(value) for name, value in item.items()}
+            if (layout := layouts.get(names := tuple(row))) is None:
+                layout = layouts[names] = Layout(names, columns)
+                if problem := layout.problem():
+                    raise OntoliftError(f"In record {number}, {problem}")
+            yield layout.document(row, str(number))
+        elif isinstance(text := _json_value(item), str | None):
+            yield Document(id=str(number), body=text or "")
+        else:
+            kind = type(item).__name__
+            raise OntoliftError(f"Record {number} is a {kind}, not a text, dict or Document.")
+
+
+def _items(held: Any) -> Iterable[Any]:
+    if isinstance(held, Mapping):
+        lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
+        if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
+            return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
+        return [held]
+    if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
+        return held
+    import narwhals
+
+    frame = narwhals.from_native(held, pass_through=True)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, narwhals.DataFrame):
+        return frame.iter_rows(named=True)
+    return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
+
+
+def _json_value(value: Any) -> Any:
+    """A cell as JSON would hold it, with None for each way of saying that it is missing."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return msgspec.to_builtins(value, enc_hook=str)

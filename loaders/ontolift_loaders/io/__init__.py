@@ -1,1 +1,41 @@
 """Opening inputs, writing outputs safely, and tables in both directions."""
+
+from ontolift_loaders.io.header import Fit, Table, plain_name
+from ontolift_loaders.io.output import (
+    MODEL,
+    FileVersion,
+    Target,
+    check_output,
+    needing_room,
+    open_output,
+    output_path,
+    replacing,
+)
+from ontolift_loaders.io.source import Paths, Source, as_paths, input_files, open_input
+from ontolift_loaders.io.tables import TableRow, find_tables, read_table
+from ontolift_loaders.io.write_table import TABLE_SUFFIXES, without_clashes, write_table
+
+__all__ = [
+    "MODEL",
+    "TABLE_SUFFIXES",
+    "FileVersion",
+    "Fit",
+    "Paths",
+    "Source",
+    "Table",
+    "TableRow",
+    "Target",
+    "as_paths",
+    "check_output",
+    "find_tables",
+    "input_files",
+    "needing_room",
+    "open_input",
+    "open_output",
+    "output_path",
+    "plain_name",
+    "read_table",
+    "replacing",
+    "without_clashes",
+    "write_table",
+]

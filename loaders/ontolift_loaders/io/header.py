@@ -1,7 +1,9 @@
 """What all tables share: finding the header, and naming the cells of the rows below it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ontolift_loaders.io.source import Source
@@ -38,6 +40,12 @@ class Table(NamedTuple):
     rows: Iterator[tuple[str, dict[str, str]]]
     """Each row's place, such as "line 12", and its cells by column name."""
     sheet: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def plain_name(column: str) -> str:
+    """A column's name without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", column.casefold())
 
 
 def is_blank(cells: Iterable[str]) -> bool:

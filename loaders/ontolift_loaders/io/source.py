@@ -5,14 +5,18 @@ import io
 import re
 import shutil
 import tempfile
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import IO, cast
 
-from ontolift_loaders.errors import InputError
+from ontolift_loaders.errors import InputError, OntoliftError
+
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 MAX_RECORD = 50_000_000
 """The most characters in one record, in any format."""
@@ -21,6 +25,11 @@ HEAD = 1 << 18
 
 XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-|iso-8859-1\b)([\w-]+)""", re.I)
 ENCODING_MEND = "Save it as UTF-8, or name its encoding with --encoding."
+SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+"""What reading a cut or corrupted archive raises."""
+
+_in_use: list[tuple[Path, bool]] = []
 
 
 class Source:
@@ -124,19 +133,81 @@ class Source:
 
 
 @contextmanager
-def opened(path: Path, encoding: str | None = None) -> Iterator[Source]:
+def open_input(
+    path: str | PathLike[str], encoding: str | None = None, *, stream: IO[bytes] | None = None
+) -> Iterator[Source]:
+    """A file or pipe, with gzip undone. For a member of a zip, give its open `stream`."""
+    path = Path(path)
     with ExitStack() as stack:
-        stream: IO[bytes] = stack.enter_context(path.open("rb"))
-        if not stream.seekable():
-            pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(pipe, stream)
-            stream.seek(0)
-        compressed = stream.read(2) == b"\x1f\x8b"
-        stream.seek(0)
-        if compressed:
-            stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
+        if stream is None:
+            if not path.exists():
+                raise _missing(path)
+            stack.enter_context(in_use(path, writing=False))
+            stream = stack.enter_context(path.open("rb"))
         try:
+            if not stream.seekable():
+                pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, stream)
+                stream.seek(0)
+            compressed = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            if compressed:
+                stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
             yield Source(path, stream, encoding)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            problem = "the compressed file is cut short or damaged. Fetch it again."
+        except DAMAGE as error:
+            problem = "the compressed file is cut short or damaged. Download or copy it again."
             raise InputError(path, problem) from error
+
+
+opened = open_input
+
+
+@contextmanager
+def in_use(path: Path, *, writing: bool) -> Iterator[None]:
+    """Refuse to read and write one file at once, as when a writer is handed a lazy reader."""
+    resolved = path.resolve()
+    if (resolved, not writing) in _in_use and path.is_file():
+        raise also_an_input(path)
+    _in_use.append((resolved, writing))
+    try:
+        yield
+    finally:
+        _in_use.remove((resolved, writing))
+
+
+def also_an_input(path: Path) -> OntoliftError:
+    return OntoliftError(f"{path} is also an input. Write the output somewhere else.")
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+
+
+def input_files(paths: Paths) -> list[Path]:
+    """The files behind `paths`: a folder's at any depth, in natural order, but no hidden one."""
+    files = []
+    for path in as_paths(paths):
+        if not path.exists():
+            raise _missing(path)
+        files += _walk(path, set()) if path.is_dir() else [path]
+    return files
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    visited.add(folder.resolve())
+    for path in sorted(folder.iterdir(), key=_natural_order):
+        if path.name.startswith(SYSTEM_FILES):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in visited:
+            yield from _walk(path, visited)
+
+
+def _natural_order(path: Path) -> str:
+    """Puts export2 before export10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name) + path.name
+
+
+def _missing(path: Path) -> InputError:
+    return InputError(path, "there is no such file or folder. Check the path.")

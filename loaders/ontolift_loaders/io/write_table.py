@@ -2,25 +2,57 @@
 
 import csv
 import io
-import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 import msgspec
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
-log = logging.getLogger(__name__)
+from ontolift_loaders.errors import warn
+from ontolift_loaders.io.output import Target, check_output, open_output
+from ontolift_loaders.io.source import Paths
+from ontolift_loaders.phrasing import counted
 
 Rows = Iterable[Mapping[str, Any]]
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 SHEET_ROWS = 1_048_575
 """Excel's limit, less the header."""
 CELL_CHARACTERS = 32_767
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
+
+
+def write_table(
+    target: Target, rows: Rows, columns: Iterable[str] | None = None, *, inputs: Paths
+) -> None:
+    """Write rows in the format of the target's suffix, or as CSV to standard output.
+
+    With `columns` the rows stream. Without, they are held to find every column that they have.
+    """
+    suffix = check_output(target, TABLE_SUFFIXES, inputs=inputs)
+    if columns is None and suffix != ".jsonl":
+        rows = list(rows)
+        columns = dict.fromkeys(chain.from_iterable(rows))
+    with open_output(target, TABLE_SUFFIXES, inputs=()) as file:
+        if suffix == ".jsonl":
+            file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+        elif suffix == ".xlsx":
+            write_xlsx(file, list(columns or ()), rows)
+        else:
+            write_csv(file, list(columns or ()), rows, "\t" if suffix == ".tsv" else ",")
+
+
+def without_clashes(given: Mapping[str, Any], own: Collection[str]) -> dict[str, Any]:
+    """An input's columns, with `input_` before each name that the output has as its `own`."""
+    renamed = {}
+    for name, value in given.items():
+        free = name
+        while free in own or (free != name and (free in given or free in renamed)):
+            free = f"input_{free}"
+        renamed[free] = value
+    return renamed
 
 
 def write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, delimiter: str = ",") -> None:
@@ -36,6 +68,9 @@ def write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, delimiter: str
 
 def write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
     """Rows past a sheet's end go on the next sheet."""
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
     book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True})
     bold, remaining, cut = book.add_format({"bold": True}), iter(rows), 0
     while (first := next(remaining, None)) is not None or not book.worksheets():
@@ -59,10 +94,14 @@ def write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
     except FileCreateError as error:
         raise error.args[0] from None
     if cut:
-        log.warning("Cut %d cell(s) to Excel's %d characters; CSV keeps all.", cut, CELL_CHARACTERS)
+        warn(
+            f"Cut {counted(cut, 'cell')} to Excel's {CELL_CHARACTERS:,} characters; CSV keeps all."
+        )
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, tuple):
+        value = list(value)
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return "; ".join(map(str, value))
     if isinstance(value, list | dict):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontolift_loaders.documents.columns import Columns, Layout
-from ontolift_loaders.documents.document import Document
+from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.formats import json_lines, medline, ovid, parquet, pubtator, ris
 from ontolift_loaders.documents.formats.tagged import AS_TYPED
 from ontolift_loaders.io import delimited, workbook
@@ -45,7 +45,7 @@ NEVER_PLAIN_TEXT = (".ris", ".nbib", ".ovd", ".xml", ".nxml", ".xlsx", ".parquet
 EXPORT_MEND = "Export the records as RIS, PubMed or Ovid XML, or a table."
 
 
-def documents_in(source: Source, columns: Columns) -> Iterable[Document]:
+def documents_in(source: Source, columns: Columns) -> Iterable[Document | Deletion]:
     def judge(names: Sequence[str]) -> Fit:
         return Layout(names, columns).fit
 
@@ -113,7 +113,7 @@ def xml_root(source: Source) -> str | None:
     return found[1] if declared or found[1] in XML_FORMATS or found[1] == "html" else None
 
 
-def _read_xml(source: Source, root: str) -> Iterable[Document]:
+def _read_xml(source: Source, root: str) -> Iterable[Document | Deletion]:
     from ontolift_loaders.documents.formats import endnote, jats, ovid_xml, pubmed
 
     if root.lower() == "html":

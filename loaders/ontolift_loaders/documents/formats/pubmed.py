@@ -1,22 +1,19 @@
 """PubMed XML: articles and books, from searches, E-utilities and the baseline files."""
 
-import logging
 from collections.abc import Iterator
 
-from ontolift_loaders.documents.document import Document
+from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.fields import distinct, doi_in, filled, pmid_in, year_in
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, text_of, texts
 from ontolift_loaders.io.source import Source
 
-log = logging.getLogger(__name__)
 
-
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[Document | Deletion]:
     has_wrappers = "<PubmedArticle" in source.head or "<PubmedBookArticle" in source.head
     tags = ("PubmedArticle", "PubmedBookArticle") if has_wrappers else ("MedlineCitation",)
     for number, record in enumerate(records(source, *tags, "DeleteCitation"), 1):
         if record.tag == "DeleteCitation":
-            log.info("%s: its list of %d withdrawn PMIDs is not applied.", source.path, len(record))
+            yield Deletion(tuple(texts(record, "PMID")))
         else:
             yield _document(record, source.id_at(number))
 
@@ -49,6 +46,7 @@ def _document(record: Element, default_id: str) -> Document:
         year=year_in(first(article, *dates)),
         pmid=pmid_in(pmid),
         doi=doi,
+        from_pubmed=True,
         extras=filled(
             authors=[
                 ", ".join(texts(author, "LastName", "ForeName", "CollectiveName"))
@@ -57,7 +55,8 @@ def _document(record: Element, default_id: str) -> Document:
             journal=first(article, "Journal/Title", "Book/BookTitle"),
             volume=first(article, "Journal/JournalIssue/Volume"),
             issue=first(article, "Journal/JournalIssue/Issue"),
-            pages=first(article, "Pagination/MedlinePgn"),
+            pages=first(article, "Pagination/MedlinePgn")
+            or "-".join(texts(article, "Pagination/StartPage", "Pagination/EndPage")),
             issn=first(article, "Journal/ISSN"),
             language=first(article, "Language"),
             reference_type=book_type if citation.tag == "BookDocument" else None,
