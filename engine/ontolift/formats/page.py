@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ontolift._support.pages import render_page
 from ontolift.enrich.enricher import Enricher
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift.graph.protocol import OntologyGraph
@@ -18,16 +18,16 @@ Piece = tuple[str, Mention | None]
 
 
 def write_page(documents: Sequence[EnrichedDocument], path: Path, enricher: Enricher) -> None:
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    templates.globals |= {"pieces": _pieces, "group": main_group, "details": _details}
-    page = templates.get_template("page.html").render(
+    page = render_page(
+        "formats/page.html",
         documents=documents,
         settings=enricher.settings,
         concepts=_concepts(documents, enricher.graph),
+        pieces=_pieces,
+        group=main_group,
+        details=_details,
     )
-    path.write_text(page, encoding="utf-8", newline="")
+    path.write_bytes(page)
 
 
 def _pieces(document: EnrichedDocument, start: int, end: int) -> Iterator[Piece]:

@@ -7,8 +7,7 @@ from itertools import count
 from operator import attrgetter
 from typing import BinaryIO, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from ontolift._support.pages import render_page
 from ontolift.classify.relations.findings import Finding
 
 MOST_FINDINGS = 10_000
@@ -27,12 +26,8 @@ def write_digest(file: BinaryIO, findings: Iterable[Finding]) -> None:
     numbers = count()
     counted = (finding for finding, _ in zip(findings, numbers, strict=False))
     best = nlargest(MOST_FINDINGS, counted, key=attrgetter("score"))
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    templates.globals |= {"topics": _topics, "pieces": _pieces, "tally": _tally}
-    page = templates.get_template("digest.html").render(findings=best, total=next(numbers))
-    file.write(page.encode(errors="replace"))
+    helpers = {"topics": _topics, "pieces": _pieces, "tally": _tally}
+    file.write(render_page("relations/digest.html", findings=best, total=next(numbers), **helpers))
 
 
 def _topics(findings: Iterable[Finding], role: str) -> list[Topic]:
@@ -55,6 +50,6 @@ def _pieces(finding: Finding) -> Iterator[tuple[str, str | None]]:
     for entity in sorted(filter(None, (finding.treatment, finding.disease)), key=lambda e: e.start):
         start, end = max(done, entity.start - offset), max(done, entity.end - offset)
         yield text[done:start], None
-        yield text[start:end], entity.kind.lower()
+        yield text[start:end], "CHEM" if entity is finding.treatment else "DISO"
         done = end
     yield text[done:], None

@@ -30,7 +30,7 @@ def write_study(study: Study, folder: Path, corpus: Corpus, folds: Sequence[Fold
     }
     files["design.toml"] = study.design.to_toml()
     files["run.json"] = msgspec.json.format(msgspec.json.encode(study.record)) + b"\n"
-    files["report.html"] = report(study, {n: p["svg"] for n, p in pictures.items()}).encode()
+    files["report.html"] = report(study, {n: p["svg"] for n, p in pictures.items()})
 
     for name, rows in (tables(study) | {"folds": _folds(study, corpus, folds)}).items():
         if rows:

@@ -3,10 +3,8 @@
 import base64
 import math
 from collections.abc import Mapping
-from importlib.resources import files
 
-import jinja2
-
+from ontolift._support.pages import render_page
 from ontolift.study.arms import deepest_arm
 from ontolift.study.conclusion import decimals, verdict
 from ontolift.study.figures import COLOURS, MOST_ROWS
@@ -14,13 +12,12 @@ from ontolift.study.results import Study
 from ontolift.study.statistics import Difference
 
 
-def report(study: Study, svgs: Mapping[str, bytes]) -> str:
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters.update(signed=signed, interval=interval, reading=reading)
-    template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
-    return template.render(
+def report(study: Study, svgs: Mapping[str, bytes]) -> bytes:
+    return render_page(
+        "study/report.html",
+        signed=signed,
+        interval=interval,
+        reading=reading,
         study=study,
         record=study.record,
         design=study.design,

@@ -1,4 +1,4 @@
-"""Choosing the format by a file's name, and GraphML itself."""
+"""A neighbourhood as GraphML, a page or a picture, by the name of the file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,8 +7,9 @@ from typing import BinaryIO, NamedTuple
 
 import networkx as nx
 
+from ontolift._support.pages import render_page
+from ontolift.analysis.export import layout
 from ontolift.analysis.export.layout import printable
-from ontolift.analysis.export.page import write_page
 from ontolift.analysis.export.picture import write_picture
 from ontolift.analysis.networks import MOST_CONCEPTS
 from ontolift_loaders.errors import OntoliftError
@@ -35,6 +36,15 @@ def _flat(value: tuple[str, ...] | str | int | None) -> str | int:
     if isinstance(value, int):
         return value
     return printable("|".join(value) if isinstance(value, tuple) else value or "")
+
+
+def write_page(network: nx.DiGraph, file: BinaryIO) -> None:
+    concepts = [
+        (id_, node | {"parents": list(network.succ[id_]), "children": list(network.pred[id_])})
+        for id_, node in network.nodes(data=True)
+    ]
+    shown = {"drawing": layout.draw(network), "concepts": concepts, "layout": layout}
+    file.write(render_page("analysis/export/page.html", **shown))
 
 
 FORMATS = {
