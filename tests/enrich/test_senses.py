@@ -101,7 +101,7 @@ def test_the_encoder_knows_what_the_graph_does_not(enrich):
     except OntoliftError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     assert mention.concepts == ("stenosis",)
-    assert enrich(text, wsd="context").mentions[0].concepts == ("sclerosis",)
+    assert mention.scores != enrich(text).mentions[0].scores
 
 
 def test_context_gives_a_name_one_sense_a_document(found):

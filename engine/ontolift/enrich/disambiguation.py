@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ontolift.enrich.enricher import Enricher
+from ontolift.enrich.matching.abbreviations import uses_of
 from ontolift.enrich.matching.passage import Passage, Senses, Span
-from ontolift.enrich.matching.short_forms import uses_of
 from ontolift.enrich.senses.decision import Decision
 from ontolift_loaders.cases import Case
 from ontolift_loaders.documents.document import Document

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ontolift.enriched import EnrichedDocument
 from ontolift.graph.protocol import Concept, OntologyGraph
+from ontolift.text.entity_types import CHEMICAL_TYPES, DISEASE_TYPES
 from ontolift_loaders.documents import Annotation
 from ontolift_loaders.errors import OntoliftError
 
@@ -20,10 +21,7 @@ GOLD_KINDS = {
     "chemical": "Chemical",
 }
 """The annotation types of BC5CDR and NCBI Disease."""
-KIND_TYPES = {
-    "Disease": {"DISO", "T019", "T020", "T037", "T046", "T047", "T048", "T184", "T190", "T191"},
-    "Chemical": {"CHEM", "T103", "T109", "T121", "T125", "T127", "T131", "T195", "T196", "T197"},
-}
+KIND_TYPES = {"Disease": DISEASE_TYPES, "Chemical": CHEMICAL_TYPES}
 
 _OWN_IDS = "id"
 _ERRORS_LISTED = 15

@@ -2,14 +2,10 @@
 
 import re
 
-from ontolift.enrich.matching.english import FUNCTION_WORDS
 from ontolift.enrich.matching.passage import Passage, Span
+from ontolift.text.word_lists import FUNCTION_WORDS, SALTS
 
-COUNTER_IONS = (
-    "(?:di|mono)?(?:hydrochloride|sodium|potassium)|hydrobromide|hcl|bromide|chloride|sul(?:f|ph)ate"
-    "|acetate|citrate|(?:bi)?tartrate|maleate|fumarate|succinate|[bm]es[iy]late|decanoate"
-    "|propionate|valerate"
-)
+COUNTER_IONS = "|".join(sorted(SALTS))
 _COUNTER_ION = re.compile(rf"(?i) (?:{COUNTER_IONS})\b(?!-| channel)")
 _ISOMER = re.compile(r"(?<![\w-])(?:[DLdl]|DL|dl|\([RS+-]\)|\(\+/-\))-$")
 _ADJECTIVE_ENDINGS = ("ic", "ive", "ant", "ial", "ral", "ory")

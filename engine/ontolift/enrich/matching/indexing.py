@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Indexes, distinct
-from ontolift.enrich.matching import reading
+from ontolift.enrich.matching import vocabulary
 from ontolift.enrich.matching.lexicon import ENTRY, LONGEST_NAME, Lexicon, make_sieve
 from ontolift.enrich.matching.names import COLUMNS, lexicon_names
-from ontolift.enrich.matching.reading import Hashes, Words, range_sums
+from ontolift.enrich.matching.vocabulary import HashedWords, Hashes, range_sums
 from ontolift.execution.pool import map_in_pool
 from ontolift.graph.tables import CONCEPTS
 from ontolift.settings import Match
@@ -61,7 +61,7 @@ def _index_concepts(concepts: pl.DataFrame, match: Match) -> list[_Indexed]:
 
 def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
     """Each name bare, and also as it is punctuated."""
-    words = reading.read(names["name"].to_list(), match)
+    words = vocabulary.hash_words(names["name"].to_list(), match)
     bounds = words.text_bounds
     firsts, ends = bounds[:-1], bounds[1:]
     lengths = ends - firsts
@@ -76,7 +76,7 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
         entries["capitals"] = _required_capitals(words, firsts, ends, characters)
         is_acronym = entries["capitals"] > 0
         usable &= characters >= np.where(is_acronym, 2, 3)
-        usable &= range_sums(words.flagged(reading.NUMBER), firsts, ends) < lengths
+        usable &= range_sums(words.flagged(vocabulary.NUMBER), firsts, ends) < lengths
         usable &= ~(names["is_abstract"].to_numpy() & (lengths == 1) & ~is_acronym)
 
     is_punctuated = range_sums(words.split.gaps, np.minimum(firsts + 1, ends), ends) > 0
@@ -86,13 +86,13 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
 
 
 def _required_capitals(
-    words: Words, firsts: Indexes, ends: Indexes, characters: Indexes
+    words: HashedWords, firsts: Indexes, ends: Indexes, characters: Indexes
 ) -> Indexes:
     """Acronyms need their capitals; in longer names only those that spell a word, like ALL."""
-    is_acronym = words.flagged(reading.ACRONYM)
+    is_acronym = words.flagged(vocabulary.ACRONYM)
     capitals = words.records["capitals"]
-    lower_words = range_sums(~is_acronym & ~words.flagged(reading.NUMBER), firsts, ends)
-    spells_word = words.flagged(reading.FUNCTION) & words.flagged(reading.CAPITALS_ONLY)
+    lower_words = range_sums(~is_acronym & ~words.flagged(vocabulary.NUMBER), firsts, ends)
+    spells_word = words.flagged(vocabulary.FUNCTION) & words.flagged(vocabulary.CAPITALS_ONLY)
     within_words = range_sums(capitals * spells_word, firsts, ends) * (lower_words > 0)
     is_short = characters <= np.where(ends - firsts == 1, _LONGEST_ACRONYM, 5)
     is_code = is_short & ((lower_words == 0) | (characters <= 4))
@@ -100,7 +100,7 @@ def _required_capitals(
 
 
 def _hash_names(
-    words: Words, firsts: Indexes, lengths: Indexes, punctuation: bool
+    words: HashedWords, firsts: Indexes, lengths: Indexes, punctuation: bool
 ) -> tuple[Hashes, Hashes]:
     """The key of each name, and the keys of all their beginnings."""
     keys = np.zeros(len(firsts), dtype=np.uint64)

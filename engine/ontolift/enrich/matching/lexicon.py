@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Indexes
-from ontolift.enrich.matching.reading import Hashes, Words
+from ontolift.enrich.matching.vocabulary import HashedWords, Hashes
 from ontolift.settings import Match
 from ontolift.text.splitting import Gap
 
@@ -77,7 +77,7 @@ class Lexicon:
     sieve: NDArray[np.uint8]
     """A bit for each name and each beginning of one. It spares most searches of `keys`."""
 
-    def scan(self, words: Words, longest: int) -> Hits:
+    def scan(self, words: HashedWords, longest: int) -> Hits:
         """Every name in the words, overlapping ones included, the shorter first."""
         firsts = np.arange(len(words.records))
         keys = np.ascontiguousarray(words.records["key"])

@@ -6,15 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching import coordination, reading
+from ontolift.enrich.matching import coordination, vocabulary
+from ontolift.enrich.matching.abbreviations import resolve_short_forms
 from ontolift.enrich.matching.chemicals import refine_chemicals
 from ontolift.enrich.matching.dictionary import Dictionary
 from ontolift.enrich.matching.lexicon import Lexicon
 from ontolift.enrich.matching.lexicon_cache import open_lexicon
 from ontolift.enrich.matching.negation import mark_negated
 from ontolift.enrich.matching.passage import Passage
-from ontolift.enrich.matching.reading import Words
-from ontolift.enrich.matching.short_forms import resolve_short_forms
+from ontolift.enrich.matching.vocabulary import HashedWords
 from ontolift.settings import Settings
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.errors import OntoliftError
@@ -34,7 +34,7 @@ class Matcher:
 
     def match(self, documents: Sequence[Document]) -> list[Passage]:
         texts = [document.text for document in documents]
-        words = reading.read(texts, self._match)
+        words = vocabulary.hash_words(texts, self._match)
         offsets = words.split.text_starts.tolist()
         sections = [
             (name, offset + start, offset + end)
@@ -51,14 +51,14 @@ class Matcher:
             for passage in passages:
                 refine_chemicals(passage)
                 resolve_short_forms(passage)
-        for number, start, _ in _flagged_words(words, reading.DENIAL):
+        for number, start, _ in _flagged_words(words, vocabulary.DENIAL):
             mark_negated(passages[number], start)
         return passages
 
-    def _expand_coordinations(self, passages: list[Passage], words: Words) -> None:
+    def _expand_coordinations(self, passages: list[Passage], words: HashedWords) -> None:
         lists = [
             (passages[number], readings)
-            for number, start, end in _flagged_words(words, reading.CONJUNCTION)
+            for number, start, end in _flagged_words(words, vocabulary.CONJUNCTION)
             for readings in coordination.lists_around(passages[number], start, end)
         ]
         names = (name for _, readings in lists for item in readings for name in item.names)
@@ -102,7 +102,7 @@ class Matcher:
         return own
 
 
-def _flagged_words(words: Words, flag: int) -> Iterator[tuple[int, int, int]]:
+def _flagged_words(words: HashedWords, flag: int) -> Iterator[tuple[int, int, int]]:
     """The number of the text, and the start and end in it, of each word with this flag."""
     split, flagged = words.split, words.flagged(flag)
     starts, ends = split.starts[flagged], split.ends[flagged]

@@ -8,6 +8,7 @@ from ontolift.enrich.matching.passage import END, START, Passage
 _REACH = 120
 """The most characters that a scope covers."""
 
+_NITRIC_OXIDE = re.compile(r"NO\b(?! [A-Z]{3,}\b)")
 _NOT_A_DENIAL = re.compile(
     r"""(?ix)
     not\s+(?:only|necessarily|limited|be\s+(?:ruled\s+out|excluded)|rule\s+out|exclude
@@ -64,7 +65,7 @@ def mark_negated(passage: Passage, cue: int) -> None:
 
 def _scope(text: str, cue: int) -> tuple[int, int] | None:
     is_stray_t = text[cue] in "tT" and text[cue - 2 : cue] not in ("n'", "n’")
-    if is_stray_t or text.startswith("NO", cue) or _NOT_A_DENIAL.match(text, cue):
+    if is_stray_t or _NITRIC_OXIDE.match(text, cue) or _NOT_A_DENIAL.match(text, cue):
         return None
     earliest = max(0, cue - _REACH)
     if _DENIES_WHAT_PRECEDES.match(text, cue):

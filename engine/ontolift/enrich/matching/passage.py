@@ -43,4 +43,4 @@ class Passage(Struct):
     """`text` with a space for each character that is in no word."""
     spans: list[Span]
     stems: Indexes
-    """The `reading.stem` of each word."""
+    """The `vocabulary.stem` of each word."""

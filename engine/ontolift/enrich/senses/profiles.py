@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching.reading import stem
+from ontolift.enrich.matching.vocabulary import stem
 from ontolift.graph.protocol import Concept
 from ontolift_loaders.semantic_groups import GROUP_OF
 

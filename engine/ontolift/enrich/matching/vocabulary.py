@@ -1,9 +1,11 @@
 """Words as numbers, so that phrases can be hashed and looked up for many texts at once."""
 
 import struct
+import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,10 @@ from xxhash import xxh3_64_intdigest
 
 from ontolift._support.arrays import Indexes, expand_ranges
 from ontolift._support.memo import Memo
-from ontolift.enrich.matching.english import FUNCTION_WORDS, NOTATION, ORDINARY_WORDS
-from ontolift.enrich.matching.word_cache import WordCache
 from ontolift.settings import Match
 from ontolift.text import spelling
 from ontolift.text.splitting import HYPHENS, Gap, Split, split
+from ontolift.text.word_lists import FUNCTION_WORDS, NOTATION, ORDINARY_WORDS
 
 Hashes = NDArray[np.uint64]
 
@@ -56,11 +57,12 @@ _RECORD = np.dtype(
         ("stem", "<u8"),
     ]
 )
+_SLOT_BITS = 19
 _pack = struct.Struct("<QQQIHHQ").pack
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class HashedWords:
     """A `Split` with the numbers of each word."""
 
     split: Split
@@ -101,9 +103,9 @@ def range_sums(values: NDArray[Any], firsts: Indexes, ends: Indexes) -> NDArray[
     return np.asarray(sums[ends] - sums[firsts])
 
 
-def read(texts: Sequence[str], match: Match) -> Words:
+def hash_words(texts: Sequence[str], match: Match) -> HashedWords:
     words = split(texts, join_hyphens=match == "exact")
-    return Words(words, _RECORDS[match].records(words))
+    return HashedWords(words, _VOCABULARIES[match].records(words))
 
 
 def _hash(piece: str) -> int:
@@ -154,6 +156,50 @@ def _normal_record(word: str) -> bytes:
     return _pack(key, scale, head, spelled & 0xFFFFFFFF, capitals & 0xFFFF, flags, stem(word))
 
 
+class Vocabulary:
+    """The records of recent words. A word's hash picks its slot, and evicts the word there."""
+
+    def __init__(self, record_of: Callable[[str], bytes]) -> None:
+        self._record_of = record_of
+        self._hashes = np.zeros(1 << _SLOT_BITS, dtype=np.uint64)
+        self._records = np.zeros(1 << _SLOT_BITS, dtype=np.dtype((np.void, _RECORD.itemsize)))
+        self._lock = threading.Lock()
+
+    def records(self, split: Split) -> NDArray[Any]:
+        hashes = _word_hashes(split)
+        slots = (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        with self._lock:
+            records = self._records.take(slots)
+            missed = np.flatnonzero(self._hashes.take(slots) != hashes)
+            _, firsts, copies = np.unique(hashes[missed], return_index=True, return_inverse=True)
+            new = missed[firsts]
+            spans = zip(split.starts[new].tolist(), split.ends[new].tolist(), strict=True)
+            made = b"".join([self._record_of(split.joined[start:end]) for start, end in spans])
+            records[missed] = np.frombuffer(made, dtype=records.dtype)[copies]
+            # One word for each slot, so that its hash and its record cannot be of two words.
+            stored = new[np.unique(slots[new], return_index=True)[1]]
+            self._hashes[slots[stored]], self._records[slots[stored]] = (
+                hashes[stored],
+                records[stored],
+            )
+        return records.view(_RECORD)
+
+
+def _word_hashes(split: Split) -> NDArray[np.uint64]:
+    """A polynomial in each word's code points, from running sums over all the text."""
+    powers, inverse_powers = _powers(max(20, len(split.codes).bit_length()))
+    sums = split.codes * powers[: len(split.codes)]
+    np.cumsum(sums, out=sums)
+    shifted = sums.take(split.ends - 1) - sums.take(split.starts - 1)
+    return np.asarray(shifted * inverse_powers.take(split.starts - 1))
+
+
+@lru_cache(maxsize=1)
+def _powers(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    base, inverse = (np.full(1 << bits, pow(_BASE, sign, 2**64), np.uint64) for sign in (1, -1))
+    return np.cumprod(base), np.cumprod(inverse)
+
+
 _ORDINARY = frozenset(map(spelling.standard, ORDINARY_WORDS))
 _FLAGS = {
     word: ORDINARY * (word in ORDINARY_WORDS)
@@ -163,7 +209,4 @@ _FLAGS = {
     for word in ORDINARY_WORDS | _CONJUNCTIONS | _DENIALS
 }
 _PIECE_HASHES = Memo(_piece_hashes)
-_RECORDS = {
-    "exact": WordCache(_exact_record, _RECORD),
-    "normal": WordCache(_normal_record, _RECORD),
-}
+_VOCABULARIES = {"exact": Vocabulary(_exact_record), "normal": Vocabulary(_normal_record)}

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ontolift.enrich.matching.lexicon import Entry, Kind, Standing
 from ontolift.enrich.matching.passage import NO_SENSES, Senses
-from ontolift.enrich.matching.reading import PLURAL_BITS
+from ontolift.enrich.matching.vocabulary import PLURAL_BITS
 
 _THREE_CAPITALS = 3 * ord("Z")
 
 
-class Shape(IntEnum):
+class NameForm(IntEnum):
     PHRASE = 0
     WORD = 1
     ACRONYM = 2
@@ -26,14 +26,14 @@ class _Looseness(NamedTuple):
     differs_in_number: bool
 
 
-def closest_senses(entries: Sequence[Entry], spelling: int, capitals: int, shape: int) -> Senses:
-    if shape == Shape.WORD and any(entry.kind == Kind.ANAT for entry in entries):
+def closest_senses(entries: Sequence[Entry], spelling: int, capitals: int, form: int) -> Senses:
+    if form == NameForm.WORD and any(entry.kind == Kind.ANAT for entry in entries):
         # Some sources list "lung" among the names of lung cancer.
         entries = [e for e in entries if e.kind != Kind.DISO or e.standing == Standing.PREFERRED]
     fits: dict[_Looseness, list[Entry]] = {}
     for entry in entries:
         has_related_word = spelling >> PLURAL_BITS != entry.spelling >> PLURAL_BITS
-        if _case_fits(entry, capitals, shape) and (
+        if _case_fits(entry, capitals, form) and (
             entry.kind in (Kind.DISO, Kind.ANAT) or not has_related_word
         ):
             looseness = _Looseness(
@@ -53,7 +53,7 @@ def closest_senses(entries: Sequence[Entry], spelling: int, capitals: int, shape
         closest += _mesh_twins([fits[level] for level in further if not level.is_narrower])
     preferred = {entry.concept for entry in closest if entry.standing == Standing.PREFERRED}
     kinds = {entry.kind for entry in closest}
-    is_short_acronym = shape == Shape.ACRONYM and capitals <= _THREE_CAPITALS
+    is_short_acronym = form == NameForm.ACRONYM and capitals <= _THREE_CAPITALS
     return Senses(
         ids=tuple(sorted({entry.concept for entry in closest})),
         preferred=() if nearest.differs_in_number else tuple(sorted(preferred)),
@@ -62,10 +62,10 @@ def closest_senses(entries: Sequence[Entry], spelling: int, capitals: int, shape
     )
 
 
-def _case_fits(entry: Entry, capitals: int, shape: int) -> bool:
+def _case_fits(entry: Entry, capitals: int, form: int) -> bool:
     if not entry.capitals:
-        return shape != Shape.ACRONYM
-    return capitals >= entry.capitals if shape == Shape.PHRASE else capitals == entry.capitals
+        return form != NameForm.ACRONYM
+    return capitals >= entry.capitals if form == NameForm.PHRASE else capitals == entry.capitals
 
 
 def _mesh_twins(levels: list[list[Entry]]) -> list[Entry]:
