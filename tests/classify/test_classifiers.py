@@ -14,7 +14,7 @@ from ontolift.classify.features import BlockCounts, LiftFeatures
 from ontolift.classify.folds import DocumentFolds, Fold, make_folds
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.presets import PRESETS
-from ontolift.classify.search import Recipe, Trials
+from ontolift.classify.search import Hyperparameters, Trials
 from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.svm import Svm
 from ontolift.classify.terms import ThesisTerms
@@ -36,7 +36,7 @@ def studies(numbers, task="binary"):
 def test_the_default_learns_from_hypernyms_what_words_cannot_show(task):
     (X, y), (new, truth) = studies(range(20), task), studies(range(20, 50), task)
     fitted = LiftClassifier().fit(X, y)
-    assert fitted.recipe_.concept_weight > 0
+    assert fitted.hyperparameters_.concept_weight > 0
     assert fitted.score(new, truth) > 0.95
     assert PRESETS["words"]().fit(X, y).score(new, truth) < 0.7
 
@@ -52,7 +52,7 @@ def test_the_search_drops_concepts_that_only_add_noise():
 
     y = np.arange(360) % 3
     trials = Trials(BlockCounts([noisy(kind) for kind in y]), y, make_folds(y))
-    drowned = Recipe(depth=0, concept_weight=4, C=1, blend=False)
+    drowned = Hyperparameters(depth=0, concept_weight=4, C=1, blend=False)
     changes = [{"concept_weight": 0}, {"concept_weight": 8}]
     assert trials.improve(drowned, changes).concept_weight == 0
 
@@ -63,13 +63,17 @@ def test_the_default_is_steady_with_five_relevant_documents(seed):
     X += [enriched_study(kind, n) for kind in ("germ", "mind") for n in range(50)]
     fitted = LiftClassifier(seed=seed).fit(X, np.repeat([1, 0], [5, 100]))
     new, truth = studies(range(50, 80))
-    assert fitted.recipe_ == FOR_YES_OR_NO
+    assert fitted.hyperparameters_ == FOR_YES_OR_NO
     assert fitted.score(new, truth) > 0.9
 
 
 def test_given_settings_are_kept():
     fitted = LiftClassifier(depth=0, concept_weight=2.0, C=5.0).fit(*studies(range(10)))
-    assert (fitted.recipe_.depth, fitted.recipe_.concept_weight, fitted.recipe_.C) == (0, 2, 5)
+    assert (
+        fitted.hyperparameters_.depth,
+        fitted.hyperparameters_.concept_weight,
+        fitted.hyperparameters_.C,
+    ) == (0, 2, 5)
     assert "concept:heart" not in fitted.get_feature_names_out()
 
 

@@ -8,14 +8,11 @@ import zipfile
 import arff
 import openpyxl
 import pytest
-import skops.io
 from sklearn.datasets import load_svmlight_file
-from sklearn.preprocessing import FunctionTransformer
 
 from ontolift.classify.ranking import ranked
 from ontolift.graph.store import write_graph
 from ontolift_loaders.documents import read_documents
-from ontolift_loaders.io import write_table as tables
 from support.graphs import tables_from_edges
 from support.studies import EDGES, KINDS, NAMES, study, write_table
 
@@ -145,13 +142,6 @@ def test_outputs_keep_the_columns_and_hold_no_formula(run, tmp_path):
     assert "N1  - Ontolift: label Included" in (tmp_path / "out.ris").read_text()
 
 
-def test_rows_past_the_end_of_a_sheet_go_on_the_next(monkeypatch):
-    monkeypatch.setattr(tables, "SHEET_ROWS", 2)
-    tables.write_xlsx(file := io.BytesIO(), ["n"], ({"n": n} for n in range(5)))
-    sheets = [[value for (value,) in sheet.values] for sheet in openpyxl.load_workbook(file)]
-    assert sheets == [["n", 0, 1], ["n", 2, 3], ["n", 4]]
-
-
 def test_ranking_is_stable():
     with ranked((n % 3, n) for n in range(9)) as numbers:
         assert list(numbers) == [2, 5, 8, 1, 4, 7, 0, 3, 6]
@@ -245,11 +235,11 @@ def test_a_model_file_cannot_run_code_and_damage_is_noticed(run, cli, tmp_path):
                 file.writestr(name, content)
         return buffer.getvalue()
 
-    newer = members["model.json"].replace(b'"version":1', b'"version":2')
+    newer = members["model.json"].replace(b'"version":2', b'"version":3')
     for content, message in [
         (pickle.dumps(Trap()), "not a model"),
-        (zipped({"estimator.skops": skops.io.dumps(FunctionTransformer(os.mkdir))}), "not allowed"),
-        (zipped({"model.json": newer}), "format 2, not 1"),
+        (zipped({"model.json": members["model.json"].replace(b"Blend", b"Popen")}), "not allowed"),
+        (zipped({"model.json": newer}), "format 3"),
         (whole[: len(whole) // 2], "damaged"),
         (whole[:200] + bytes(20) + whole[220:], "damaged"),
     ]:

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from ontolift.classify.arrays import decide
 from ontolift.classify.calibration import Calibration, recall_thresholds
-from ontolift.classify.evaluation.metrics import confusion, measure, spread, work_saved
+from ontolift.classify.evaluation.metrics import Counts, Outcome, spread, work_saved
 from ontolift.classify.folds import fold_groups, make_folds
 from support.studies import enriched_study, plain
 
@@ -29,7 +29,7 @@ def test_measures_agree_with_scikit_learn(task, seed):
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         y, predicted, average=average
     )
-    found = measure(task, y, predicted, scores, beta=3)
+    found = Outcome(y, predicted, scores).measures(beta=3)
     del found["wss_95"]
     assert found == pytest.approx(
         {
@@ -49,7 +49,7 @@ def test_the_counts_of_the_thesis_table_4_5_give_its_figures():
         np.repeat([1, 1, 0, 0], [70, 9, 22, 399]),
         np.repeat([1, 0, 1, 0], [70, 9, 22, 399]),
     )
-    [counts] = confusion("binary", y, predicted, 1)
+    counts = Counts.of(y == 1, predicted == 1)
     assert astuple(counts) == (70, 22, 9, 399)
     figures = (counts.precision, counts.recall, counts.f())
     assert figures == pytest.approx((0.7609, 0.8861, 0.8187), abs=5e-5)

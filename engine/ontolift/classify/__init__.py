@@ -1,1 +1,5 @@
-"""scikit-learn estimators for enriched documents. Nothing here sees the graph."""
+"""scikit-learn estimators for texts and enriched documents. Nothing here sees the graph."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

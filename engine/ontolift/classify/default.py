@@ -10,15 +10,15 @@ from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.calibration import Calibration
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import DocumentFolds
-from ontolift.classify.search import Recipe, Trials
+from ontolift.classify.search import Hyperparameters, Trials
 from ontolift.classify.svm import Classifier
 from ontolift.enriched import EnrichedDocument
 
 Auto = Literal["auto"]
 
-FOR_YES_OR_NO = Recipe(depth=None, concept_weight=0.5, C=0.12, blend=True)
+FOR_YES_OR_NO = Hyperparameters(depth=None, concept_weight=0.5, C=0.12, blend=True)
 """Relevant documents are few and much like the rest, so this learns little from any one."""
-FOR_TOPICS = Recipe(depth=None, concept_weight=1.0, C=1.0, blend=False)
+FOR_TOPICS = Hyperparameters(depth=None, concept_weight=1.0, C=1.0, blend=False)
 LARGE = 2000
 """From this many documents on, three inner folds tell as much as five."""
 
@@ -28,7 +28,7 @@ class LiftClassifier(Classifier):
 
     It starts from a recipe that suits the kind of task, and changes each setting that is "auto"
     only where inner cross-validation shows a significant gain. Few examples show none, so they
-    cannot lead it astray. After `fit`, `recipe_` is what it chose, and `held_out_` and
+    cannot lead it astray. After `fit`, `hyperparameters_` is what it chose, and `held_out_` and
     `held_out_words_alone_` are the inner scores of that and of the same without concepts.
     """
 
@@ -49,12 +49,12 @@ class LiftClassifier(Classifier):
         X, y = list(X), self._number_classes(y)
         folds = DocumentFolds(folds=5 if len(X) < LARGE else 3, seed=self.seed).split(X, y)
         trials = Trials(BlockCounts(X), y, folds)
-        self.recipe_ = trials.improve(*self._plan(X))
-        words_alone = replace(self.recipe_, concept_weight=0.0)
+        self.hyperparameters_ = trials.improve(*self._plan(X))
+        words_alone = replace(self.hyperparameters_, concept_weight=0.0)
         self.held_out_words_alone_, _ = _centred(trials.scores(words_alone), y)
-        self.held_out_, thresholds = _centred(trials.scores(self.recipe_), y)
-        self.features_ = self.recipe_.features()
-        self.svm_ = self.recipe_.svm().fit(self.features_.fit_counts(trials.counts, y), y)
+        self.held_out_, thresholds = _centred(trials.scores(self.hyperparameters_), y)
+        self.features_ = self.hyperparameters_.features()
+        self.svm_ = self.hyperparameters_.svm().fit(self.features_.fit_counts(trials.counts, y), y)
         self.svm_.intercept_ -= thresholds
         return self
 
@@ -67,7 +67,7 @@ class LiftClassifier(Classifier):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return self.features_.get_feature_names_out()
 
-    def _plan(self, X: Sequence[EnrichedDocument]) -> tuple[Recipe, list[dict[str, Any]]]:
+    def _plan(self, X: Sequence[EnrichedDocument]) -> tuple[Hyperparameters, list[dict[str, Any]]]:
         """The recipe to start from, and the changes to try."""
         start = FOR_TOPICS
         changes: list[dict[str, Any]] = [{"C": 0.3}]

@@ -57,7 +57,7 @@ def make_folds(
     y = np.asarray(y)
     _, group_of = np.unique(np.arange(len(y)) if groups is None else groups, return_inverse=True)
     strata = np.full(group_of.max() + 1, np.iinfo(int).max)
-    np.minimum.at(strata, group_of, _rarity(y))
+    np.minimum.at(strata, group_of, rarity(y))
     folds = min(folds, len(strata))
     random = np.random.default_rng(seed)
     made = []
@@ -78,8 +78,8 @@ def pooled(parts: Sequence[Array], folds: Sequence[Fold]) -> Array:
     return np.concatenate(parts)[np.concatenate([fold.test for fold in folds]).argsort()]
 
 
-def _rarity(y: Array) -> Array:
-    """For each document, the rank of its rarest class; the rarest of all is 0."""
+def rarity(y: Array) -> Array:
+    """For each document, the rank of its rarest class; the rarest of all is 0. These are strata."""
     if y.ndim == 2:
         ranks = y.sum(axis=0).argsort(kind="stable").argsort()
         return np.asarray(np.where(y > 0, ranks, y.shape[1]).min(axis=1))

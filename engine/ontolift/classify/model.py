@@ -13,28 +13,26 @@ from scipy import sparse
 from ontolift.classify.arrays import Array, decide
 from ontolift.classify.blend import Blend
 from ontolift.classify.calibration import Calibration, recall_thresholds, relevant_scores
-from ontolift.classify.counting import TermCounter
 from ontolift.classify.default import LiftClassifier
 from ontolift.classify.evaluation.validation import held_out_scores
 from ontolift.classify.features import LiftFeatures
 from ontolift.classify.labels import Classes
-from ontolift.classify.model_file import load_model, save_model
+from ontolift.classify.model_file import read_model_file, write_model_file
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.reasons import Explainer, Reasons, concept_ids, spellings
-from ontolift.classify.search import Recipe
+from ontolift.classify.search import Hyperparameters
 from ontolift.classify.selection import FeatureSelector
-from ontolift.classify.svm import Svm, Unanimous
 from ontolift.classify.terms import CONCEPT, ThesisTerms
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.classify.weighting import LanguageModel, LatentFactors, TermWeights
+from ontolift.classify.weighting import LanguageModel, LatentFactors
 from ontolift.enriched import EnrichedDocument, Provenance
 from ontolift_loaders.documents import SECTIONS
 
 KIND = "ontolift train"
 TRUSTED = (
-    *(Calibration, FeatureSelector, LanguageModel, LatentFactors, LiftClassifier, LiftFeatures),
-    *(Recipe, StatisticalPhrases, Svm, TermCounter, TermWeights, ThesisClassifier, ThesisTerms),
-    *(Blend, Unanimous, sparse.csr_matrix),
+    *(Blend, Hyperparameters, LiftClassifier, LiftFeatures),
+    *(FeatureSelector, LanguageModel, LatentFactors, StatisticalPhrases),
+    *(ThesisClassifier, ThesisTerms),
 )
 
 
@@ -105,11 +103,11 @@ class Model:
         return cls(header, classifier, Calibration().fit(scores, y))
 
     def save(self, path: Path) -> None:
-        save_model(path, KIND, self.header, [self.classifier, self.calibration])
+        write_model_file(path, KIND, self.header, [self.classifier, self.calibration])
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        header, estimators = load_model(path, KIND, Header, TRUSTED)
+        header, estimators = read_model_file(path, KIND, Header, TRUSTED)
         return cls(header, *estimators)
 
     def thresholds(self, recall: float | None = None) -> Array:
@@ -155,7 +153,10 @@ def _needed_enrichment(
 ) -> Provenance | None:
     """That of the training documents, but no deeper than the classifier looks."""
     if isinstance(classifier, LiftClassifier):
-        uses_concepts, depth = classifier.recipe_.concept_weight > 0, classifier.recipe_.depth
+        uses_concepts, depth = (
+            classifier.hyperparameters_.concept_weight > 0,
+            classifier.hyperparameters_.depth,
+        )
     else:
         uses_concepts, depth = classifier.strategy is not None, classifier.depth
     if trained_on is None or not uses_concepts:

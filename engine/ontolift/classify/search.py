@@ -21,7 +21,7 @@ LARGEST_KEPT = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Hyperparameters:
     depth: int | None
     concept_weight: float
     C: float
@@ -55,10 +55,12 @@ class Trials:
         self.counts = counts
         self.y = y
         self.folds = folds
-        self._scores: dict[tuple[Recipe, int], Array] = {}
+        self._scores: dict[tuple[Hyperparameters, int], Array] = {}
         self._weighed: dict[tuple[Block, bool, int], Matrix] = {}
 
-    def improve(self, recipe: Recipe, changes: Iterable[Mapping[str, Any]]) -> Recipe:
+    def improve(
+        self, recipe: Hyperparameters, changes: Iterable[Mapping[str, Any]]
+    ) -> Hyperparameters:
         """Try each change in turn, and keep those that do significantly better."""
         for change in changes:
             rival = replace(recipe, **change)
@@ -68,11 +70,11 @@ class Trials:
                 recipe = rival
         return recipe
 
-    def scores(self, recipe: Recipe) -> Array:
+    def scores(self, recipe: Hyperparameters) -> Array:
         parts = [self._fold_scores(recipe, fold) for fold in range(len(self.folds))]
         return pooled(parts, self.folds)
 
-    def _starts_well(self, rival: Recipe, recipe: Recipe) -> bool:
+    def _starts_well(self, rival: Hyperparameters, recipe: Hyperparameters) -> bool:
         """One that is behind after a third of the folds will hardly end significantly ahead."""
         lead = 0.0
         for fold in range(math.ceil(len(self.folds) / 3)):
@@ -81,7 +83,7 @@ class Trials:
             lead += (ours - theirs).sum()
         return lead > 0
 
-    def _fold_scores(self, recipe: Recipe, fold: int) -> Array:
+    def _fold_scores(self, recipe: Hyperparameters, fold: int) -> Array:
         key = recipe if recipe.concept_weight else replace(recipe, depth=0), fold
         if key not in self._scores:
             train, test = self.folds[fold]
@@ -115,3 +117,6 @@ def _merits(scores: Array, y: Array) -> Array:
     if scores.ndim == 2 and y.ndim == 1:
         return np.asarray(1 / (scores >= scores[np.arange(len(y)), y, None]).sum(axis=1))
     return np.asarray(stats.rankdata(scores, axis=0)[y > 0] / len(y))
+
+
+Recipe = Hyperparameters

@@ -14,7 +14,7 @@ from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.labelling import Labelling, reads_labels
 from ontolift.cli.method import Method, RecallOption, chooses_method
 from ontolift.cli.options import JsonOption
-from ontolift_loaders.io.output import refuse_overwriting_input
+from ontolift_loaders.io.output import refuse_overwriting_input, replacing
 
 if TYPE_CHECKING:
     from ontolift.classify.evaluation.report import Report
@@ -98,9 +98,10 @@ def evaluate(
     ]
     report = summarise(outcomes, classes, beta, records=len(y))
     if plot:
-        from ontolift.classify.evaluation.curves import draw_curves
+        from ontolift.classify.evaluation.curves import curves_figure
 
-        draw_curves(plot, outcomes)
+        with replacing(plot) as partial:
+            curves_figure(outcomes).savefig(partial, format=plot.suffix[1:].lower())
     if as_json:
         print_json(report)
     else:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ontolift.classify.corpus import Corpus
     from ontolift.classify.labels import Classes, Label
     from ontolift.cli.inputs import Inputs
+    from ontolift.workflows.labelled import LabelledData
     from ontolift_loaders.documents import Document
 
 PANEL = "Labels"
@@ -35,6 +36,22 @@ class Labelling:
     @property
     def files(self) -> list[Path]:
         return [self.relevant] if self.relevant else []
+
+    def read(self, inputs: "Inputs") -> "LabelledData":
+        from ontolift.workflows.labelled import read_labelled
+
+        return read_labelled(
+            *inputs.paths,
+            label=self.column,
+            relevant=self.relevant,
+            positive=self.positive,
+            min_year=self.min_year,
+            max_year=self.max_year,
+            columns=inputs.columns,
+            sections=inputs.sections,
+            encoding=inputs.encoding,
+            progress=counting,
+        )
 
     def training_corpus(self, inputs: "Inputs") -> tuple["Corpus", "Classes"]:
         """The labelled records of the years asked for, with duplicates merged."""

@@ -92,7 +92,7 @@ def _report(estimator: Any, classifier: Any, y: "Array", classes: "Classes") -> 
         )
         lines.append(f"The grid search chose {best}, with an F1 of {estimator.best_score_:.3f}.")
     if isinstance(classifier, LiftClassifier):
-        lines += [f"Chose {classifier.recipe_}.", *_gain(classifier, y)]
+        lines += [f"Chose {classifier.hyperparameters_}.", *_gain(classifier, y)]
     return lines
 
 
@@ -111,7 +111,7 @@ def _gain(classifier: Any, y: "Array") -> list[str]:
         name = "Macro F1" if key == "f1" and not is_binary else NAMES[key]
         gain = chosen[key] - words[key]
         lines.append(f"{name:<20}{chosen[key]:>8.3f}{words[key]:>14.3f}{gain:>+9.3f}")
-    if classifier.recipe_.concept_weight:
+    if classifier.hyperparameters_.concept_weight:
         clear = significantly_better(pair[0], pair[1], y)
         lines.append("The ontology helps here." if clear else "The difference could be chance.")
     return lines

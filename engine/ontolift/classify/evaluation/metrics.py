@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    precision_recall_curve,
+    roc_auc_score,
+    roc_curve,
+)
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.labels import Task
@@ -20,7 +26,7 @@ NAMES = {
     "average_precision": "Average precision",
     "wss_95": "WSS@95",
 }
-"""The keys of `measure`, with their names for people."""
+"""The keys of `Outcome.measures`, with their names for people."""
 
 
 class Counts(Struct, frozen=True):
@@ -30,6 +36,12 @@ class Counts(Struct, frozen=True):
     fp: int
     fn: int
     tn: int
+
+    @classmethod
+    def of(cls, truth: Array, guess: Array) -> Self:
+        """From whether each example is in the class, and whether it was said to be."""
+        cells = (truth & guess, ~truth & guess, truth & ~guess, ~truth & ~guess)
+        return cls(*(int(cell.sum()) for cell in cells))
 
     @property
     def precision(self) -> float:
@@ -53,30 +65,67 @@ class Spread(Struct, frozen=True):
     best: float
 
 
-def measure(
-    task: Task, y: Array, predicted: Array, scores: Array, beta: float = 2.0
-) -> dict[str, float]:
-    """The measures in `NAMES`: of the positive class among two, else the mean over classes.
+class Outcome(NamedTuple):
+    """One fold's test documents: their classes, predicted classes and decision scores.
 
-    `scores` has a column for each class, or is flat for two. Classes without a document in `y`
-    are left out of the means. With several labels, accuracy asks for exactly the right set.
+    `scores` has a column for each class, or is flat for two.
     """
-    scores = scores.reshape(len(y), -1)
-    truths = by_class(task, y, scores.shape[1])
-    present = truths.any(axis=0)
-    counts = [c for c in confusion(task, y, predicted, scores.shape[1]) if c.tp + c.fn]
-    rankable = np.flatnonzero(present & ~truths.all(axis=0))
-    rankings = [(truths[:, column], scores[:, column]) for column in rankable]
-    return {
-        "accuracy": float((y == predicted).reshape(len(y), -1).all(axis=1).mean()),
-        "precision": _mean([c.precision for c in counts]),
-        "recall": _mean([c.recall for c in counts]),
-        "f1": _mean([c.f() for c in counts]),
-        "f_beta": _mean([c.f(beta) for c in counts]),
-        "roc_auc": _mean([roc_auc_score(*ranking) for ranking in rankings]),
-        "average_precision": _mean([average_precision_score(*ranking) for ranking in rankings]),
-        "wss_95": _mean([work_saved(*ranking) for ranking in rankings]),
-    }
+
+    y: Array
+    predicted: Array
+    scores: Array
+
+    @property
+    def task(self) -> Task:
+        if self.y.ndim == 2:
+            return "multilabel"
+        return "binary" if self.scores.ndim == 1 else "multiclass"
+
+    @property
+    def truths(self) -> Array:
+        """A true-or-false column for each column of scores."""
+        return by_class(self.task, self.y, self.scores.shape[-1])
+
+    def confusion(self) -> list[Counts]:
+        """The counts of each class; of the positive class alone among two."""
+        guesses = by_class(self.task, self.predicted, self.scores.shape[-1])
+        return list(map(Counts.of, self.truths.T, guesses.T))
+
+    def measures(self, beta: float = 2.0) -> dict[str, float]:
+        """The measures in `NAMES`: of the positive class among two, else the mean over classes.
+
+        Classes without a document here are left out of the means. With several labels, accuracy
+        asks for exactly the right set.
+        """
+        counts, rankings = [c for c in self.confusion() if c.tp + c.fn], self._rankings()
+        right = (self.y == self.predicted).reshape(len(self.y), -1).all(axis=1)
+        return {
+            "accuracy": float(right.mean()),
+            "precision": _mean([c.precision for c in counts]),
+            "recall": _mean([c.recall for c in counts]),
+            "f1": _mean([c.f() for c in counts]),
+            "f_beta": _mean([c.f(beta) for c in counts]),
+            "roc_auc": _mean([roc_auc_score(*ranking) for ranking in rankings]),
+            "average_precision": _mean([average_precision_score(*ranking) for ranking in rankings]),
+            "wss_95": _mean([work_saved(*ranking) for ranking in rankings]),
+        }
+
+    def roc(self, false_positive_rates: Array) -> Array:
+        """Recall at each rate, as a mean over classes; empty if the fold has one class only."""
+        curves = [np.interp(false_positive_rates, *roc_curve(*r)[:2]) for r in self._rankings()]
+        return np.mean(curves, axis=0) if curves else np.empty(0)
+
+    def precisions(self, recalls: Array) -> Array:
+        """Precision on first reaching each recall, in the manner of `roc`."""
+        curves = []
+        for ranking in self._rankings():
+            precision, recall, _ = (part[-2::-1] for part in precision_recall_curve(*ranking))
+            curves.append(precision[np.searchsorted(recall, np.maximum(recalls, 1e-9))])
+        return np.mean(curves, axis=0) if curves else np.empty(0)
+
+    def _rankings(self) -> list[tuple[Array, Array]]:
+        columns = zip(self.truths.T, self.scores.reshape(len(self.y), -1).T, strict=True)
+        return [(truth, scores) for truth, scores in columns if truth.any() and not truth.all()]
 
 
 def work_saved(relevant: Array, scores: Array, recall: float = 0.95) -> float:
@@ -90,10 +139,8 @@ def work_saved(relevant: Array, scores: Array, recall: float = 0.95) -> float:
 
 
 def confusion(task: Task, y: Array, predicted: Array, classes: int) -> list[Counts]:
-    """The counts of each class; of the positive class alone among two."""
     truths, guesses = by_class(task, y, classes), by_class(task, predicted, classes)
-    cells = (truths & guesses, ~truths & guesses, truths & ~guesses, ~truths & ~guesses)
-    return [Counts(*row) for row in np.stack([c.sum(axis=0) for c in cells], axis=1).tolist()]
+    return list(map(Counts.of, truths.T, guesses.T))
 
 
 def by_class(task: Task, y: Array, classes: int) -> Array:
