@@ -35,7 +35,7 @@ def own_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ONTOLIFT_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("ONTOLIFT_CACHE", str(_own_cache(tmp_path_factory.mktemp("cache"))))
-        for name in ("ONTOLIFT_GRAPH", "NEO4J_USERNAME", "NEO4J_PASSWORD"):
+        for name in ("ONTOLIFT_GRAPH", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(name, raising=False)
         yield
 

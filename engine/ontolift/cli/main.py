@@ -76,6 +76,7 @@ def main() -> None:
     logging.basicConfig(handlers=[handler])
     for package in ("ontolift", "ontolift_loaders"):
         logging.getLogger(package).setLevel(logging.INFO)
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Our one error says it all.
     try:
         app()
     except OntoliftError as error:
