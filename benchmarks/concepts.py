@@ -106,7 +106,7 @@ def senses(graph):
     for path in sorted((DATA / "senses").glob("*.jsonl")):
         cases, records = zip(*read_cases(path), strict=True)
         for wsd in ("first", "distance", "context", "embedding"):
-            given = answers(Enricher(graph, Settings(wsd=wsd)), cases)
+            given = answers(Enricher(graph, Settings(wsd=wsd)).linker, cases)
             right = sum(a["sense"] == r["gold"] for a, r in zip(given, records, strict=True))
             print(f"{path.stem}, {wsd}: accuracy {right / len(cases):.3f} of {len(cases)}")
 

@@ -74,7 +74,7 @@ def enrich(graph, text, **settings):
 
 
 def disambiguate(graph, text):
-    answers(Enricher(graph), [Case(f"patients {text}", 0, 8, ("C0026769", "C0026269"))])
+    answers(Enricher(graph).linker, [Case(f"patients {text}", 0, 8, ("C0026769", "C0026269"))])
 
 
 def page(graph, text):

@@ -43,7 +43,7 @@ def abbreviation_cases(corpus, enricher):
     for text in corpus:
         for short, start, end in find_definitions(text):
             long = text[start:end]
-            senses = enricher.matcher.dictionary.lookup([short, long])
+            senses = enricher.linker.matcher.dictionary.lookup([short, long])
             meant = set(senses[long].ids) & set(senses[short].ids)
             if len(meant) == 1 and len(senses[short].ids) > 1 and f" ({short})" in text:
                 bare = text.replace(f" ({short})", "")

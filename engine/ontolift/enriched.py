@@ -1,12 +1,27 @@
 """Enriched documents: what enrichment writes and all that classification sees."""
 
+import dataclasses
+import hashlib
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from ontolift.settings import Settings
+from ontolift_loaders.documents import SECTIONS, Document
+from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.io import without_clashes
+
+MATCHER_VERSION = 2
+"""Raise this with any change to what is found in a text with the same graph and settings."""
+FORMAT_VERSION = 2
+"""Of enriched files. Those of version 1 do not state it."""
+
+_LISTS_IN_EVERY_RECORD = 500
+"""Term lists of more characters than this are written once, and then only their digest."""
 
 
 class Evidence(Struct, frozen=True):
@@ -34,12 +49,42 @@ class Mention(Struct, omit_defaults=True, gc=False):
     evidence: tuple[Evidence, ...] | None = None
 
 
-class Provenance(Struct, frozen=True):
+class Provenance(Struct, frozen=True, cache_hash=True):
     """What a document was enriched with."""
 
     graph: str
     """The graph's fingerprint."""
     settings: Settings
+    matcher: int = 1
+    """The `MATCHER_VERSION` of the Ontolift that did it."""
+    terms: str | None = None
+    """A digest that stands for the term lists, where `settings` lacks them."""
+
+    def abridged(self) -> "Provenance":
+        """With a digest in place of long term lists."""
+        return _abridged(self)
+
+    def to_record(self) -> dict[str, Any]:
+        fields = {name: value for name, value in asdict(self).items() if value is not None}
+        return {"format": FORMAT_VERSION} | fields
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        if record.get("format", 1) not in range(1, FORMAT_VERSION + 1):
+            raise OntoliftError(
+                f"These records are in format {record['format']}, which a later Ontolift wrote. "
+                "Upgrade, or enrich the documents again."
+            )
+        return msgspec.convert(record, cls)
+
+
+@lru_cache(maxsize=16)
+def _abridged(whole: Provenance) -> Provenance:
+    lists = msgspec.json.encode((whole.settings.extra_terms, whole.settings.blocked_terms))
+    if len(lists) <= _LISTS_IN_EVERY_RECORD:
+        return whole
+    settings = whole.settings.but(extra_terms=(), blocked_terms=())
+    return replace(whole, settings=settings, terms=hashlib.sha256(lists).hexdigest()[:32])
 
 
 class EnrichedDocument(Struct, kw_only=True):
@@ -58,19 +103,81 @@ class EnrichedDocument(Struct, kw_only=True):
     extras: Mapping[str, Any] = {}
     """Labels and other columns of the input. In JSON they stand beside the fields above."""
 
+    @classmethod
+    def without_concepts(cls, document: Document) -> Self:
+        """The text, and all that passes through enrichment."""
+        identifiers = {"pmid": document.pmid, "doi": document.doi}
+        extras = {name: value for name, value in identifiers.items() if value}
+        extras.update(without_enrichment(document).extras)
+        return cls(
+            id=document.id,
+            text=document.text,
+            mentions=[],
+            hypernyms={},
+            tokens=[],
+            year=document.year,
+            sections=document.sections,
+            extras=extras,
+        )
+
     def section(self, name: str) -> str:
         start, end = self.sections.get(name, (0, 0))
         return self.text[start:end]
 
+    def to_document(self) -> Document:
+        """The document that this was made from, as it would be read from an enriched file."""
+        title, abstract, body, keywords = map(self.section, SECTIONS)
+        spans = sorted(self.sections.values())
+        return Document(
+            id=self.id,
+            title=title,
+            abstract=abstract,
+            body=body if spans else self.text,
+            keywords=tuple(keywords.split("; ")) if keywords else (),
+            year=self.year,
+            pmid=self.extras.get("pmid"),
+            doi=self.extras.get("doi"),
+            extras=self.extras,
+            row=self.to_record(whole=True),
+            separator=self.text[spans[0][1] : spans[1][0]] if len(spans) > 1 else "\n\n",
+        )
+
+    def to_record(self, *, whole: bool = False) -> dict[str, Any]:
+        """What every format stores. Only a `whole` record spells out long term lists."""
+        record = asdict(self)
+        del record["extras"]
+        if made := self.enrichment:
+            record["enrichment"] = (made if whole else made.abridged()).to_record()
+        return record | without_clashes(self.extras, record)
+
     def to_json(self) -> bytes:
-        record = msgspec.structs.asdict(self)
-        for column, value in record.pop("extras").items():
-            record[f"input_{column}" if column in record else column] = value
-        return msgspec.json.encode(record)
+        return msgspec.json.encode(self.to_record())
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """The document behind one decoded line of `to_json`."""
-        own = set(cls.__struct_fields__) - {"extras"}
-        extras = {column: value for column, value in record.items() if column not in own}
-        return msgspec.convert({**record, "extras": extras}, cls)
+    def from_record(cls, record: Mapping[str, Any], made: Provenance | None = None) -> Self:
+        """The reverse of `to_record`. `made` saves reading a provenance that is known."""
+        own = {name: record[name] for name in _OWN_FIELDS - {"enrichment"} if name in record}
+        document = msgspec.convert(own, cls)
+        stated = record.get("enrichment")
+        document.enrichment = made or (Provenance.from_record(stated) if stated else None)
+        document.extras = {name: record[name] for name in record if name not in _OWN_FIELDS}
+        return document
+
+
+_OWN_FIELDS = frozenset(EnrichedDocument.__struct_fields__) - {"extras"}
+_ADDED_FIELDS = _OWN_FIELDS - {"id", "text", "year"} | {"other_columns"}
+
+
+def is_enriched(document: Document) -> bool:
+    """Whether it was read from a record that `enrich` wrote."""
+    row = document.row
+    return all(isinstance(row.get(name), list) for name in ("mentions", "tokens")) and "text" in row
+
+
+def without_enrichment(document: Document) -> Document:
+    """A record of an enriched file with only the columns of its first input. Others as they are."""
+    if not is_enriched(document):
+        return document
+    exact = msgspec.json.decode(document.row.get("other_columns") or "{}")  # Parquet has these.
+    extras = {name: value for name, value in document.extras.items() if name not in _ADDED_FIELDS}
+    return dataclasses.replace(document, extras=extras | exact, row={})

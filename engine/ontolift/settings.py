@@ -1,8 +1,14 @@
 """The choices that decide how text is enriched."""
 
-from typing import Literal, get_args
+import re
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
 
 from msgspec import Struct
+from msgspec.structs import asdict, force_setattr
 
 from ontolift_loaders.errors import OntoliftError
 
@@ -10,35 +16,136 @@ Match = Literal["exact", "normal"]
 Wsd = Literal["first", "all", "distance", "context", "embedding"]
 Strategy = Literal["add", "replace", "only"]
 
+_LIST_FILE = re.compile(r".+\.(txt|csv|tsv|xlsx?|ods|lst|list|gz)", re.IGNORECASE)
 
-class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Everything besides the graph that an enrichment depends on."""
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, cache_hash=True):
+    """Everything besides the graph that an enrichment depends on.
+
+    Where a tuple is kept, any list or one string may be given. Term lists may be given as files.
+    """
 
     match: Match = "normal"
     wsd: Wsd = "context"
     depth: int | None = 2
-    """How many ISA steps to walk up; None walks to the roots."""
+    """How many ISA steps to walk up; "all" or None walks to the roots."""
     strategy: Strategy = "replace"
     max_distance: int = 8
     """The longest path that `wsd="distance"` looks for."""
     types: tuple[str, ...] = ()
     """Find only concepts of these semantic types or groups."""
     sources: tuple[str, ...] = ()
-    """Find only concepts that these sources have."""
+    """Report only concepts and hypernyms that these sources have."""
+    hierarchy: tuple[str, ...] = ()
+    """Walk only the ISA edges that these sources state."""
     extra_terms: tuple[tuple[str, str], ...] = ()
-    """Further names, each with the id of its concept."""
+    """Further names, each with the id of its concept: pairs, a dict or a table."""
     blocked_terms: tuple[str, ...] = ()
     """Names and concept ids that are never reported."""
 
     def __post_init__(self) -> None:
-        for value, choices in ((self.match, Match), (self.wsd, Wsd), (self.strategy, Strategy)):
-            if value not in get_args(choices):
-                raise OntoliftError(f"{value!r} is none of {', '.join(get_args(choices))}.")
-        if self.depth is not None and self.depth < 0:
-            raise OntoliftError(f"The depth must be 0 or more, not {self.depth}.")
-        if self.max_distance < 1:
-            raise OntoliftError(f"The maximum distance must be 1 or more, not {self.max_distance}.")
+        for name, check in _CHECKS.items():
+            force_setattr(self, name, check(name, getattr(self, name)))
+
+    def but(self, **changes: Any) -> Self:
+        """These settings, with some of them changed."""
+        return type(self)(**asdict(self) | changes)
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that settings were read from, which no output may replace."""
+        return [value.path for value in asdict(self).values() if isinstance(value, _FromFile)]
 
 
-THESIS = Settings(match="exact", wsd="distance", depth=0, strategy="replace")
-"""The method of Dünser (2012), section 3.5."""
+class _FromFile(tuple[Any, ...]):
+    path: Path
+
+
+def _read(path: Any, reader: str) -> _FromFile:
+    from ontolift_loaders import lists
+
+    entries = _FromFile(getattr(lists, reader)(Path(path)))
+    entries.path = Path(path)
+    return entries
+
+
+def _one_of(choices: Any) -> Callable[[str, Any], Any]:
+    def check(name: str, value: Any) -> Any:
+        if value not in get_args(choices):
+            raise OntoliftError(
+                f"`{name}=` is one of {', '.join(get_args(choices))}: not {value!r}."
+            )
+        return value
+
+    return check
+
+
+def _count(name: str, value: Any, least: int = 1, other: str = "") -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OntoliftError(f"`{name}=` is a whole number from {least}{other}: not {value!r}.")
+    return int(value)
+
+
+def _depth(name: str, value: Any) -> int | None:
+    return None if value in (None, "all") else _count(name, value, 0, ', or "all"')
+
+
+def _strings(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, _FromFile):
+        return value
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    items = tuple(value) if is_many else () if value is None else (value,)
+    for item in items:
+        if not isinstance(item, str):
+            raise OntoliftError(f"`{name}=` takes strings: not {item!r}.")
+    # A set's order differs from one process to the next.
+    return tuple(sorted(items)) if isinstance(value, set | frozenset) else tuple(map(str, items))
+
+
+def _blocked_terms(name: str, value: Any) -> tuple[str, ...]:
+    names_file = isinstance(value, str) and _LIST_FILE.fullmatch(value)
+    if names_file or isinstance(value, PathLike):
+        return _read(value, "read_lines")
+    return _strings(name, value)
+
+
+def _extra_terms(name: str, value: Any) -> tuple[tuple[str, ...], ...]:
+    if isinstance(value, _FromFile):
+        return value
+    if isinstance(value, str | PathLike):
+        return _read(value, "read_terms")
+    given = value.items() if isinstance(value, Mapping) else () if value is None else value
+    pairs = [_strings(name, pair) for pair in given]
+    for pair in pairs:
+        if len(pair) != 2:
+            raise OntoliftError(f"`{name}=` takes pairs of a term and a concept id: not {pair!r}.")
+    return tuple(sorted(pairs) if isinstance(value, set | frozenset) else pairs)
+
+
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "match": _one_of(Match),
+    "wsd": _one_of(Wsd),
+    "depth": _depth,
+    "strategy": _one_of(Strategy),
+    "max_distance": _count,
+    "types": _strings,
+    "sources": _strings,
+    "hierarchy": _strings,
+    "extra_terms": _extra_terms,
+    "blocked_terms": _blocked_terms,
+}
+
+Preset = Literal["default", "thesis"]
+PRESETS: dict[str, Settings] = {
+    "default": Settings(),
+    # The method of Dünser (2012), section 3.5.
+    "thesis": Settings(match="exact", wsd="distance", depth=0, strategy="replace"),
+}
+THESIS = PRESETS["thesis"]
+
+
+def settings_of(preset: Settings | str | None = None, **chosen: Any) -> Settings:
+    """A preset's settings, or the given ones, with `chosen` in place of theirs."""
+    if not isinstance(preset, Settings):
+        preset = PRESETS[_one_of(Preset)("preset", preset or "default")]
+    return preset.but(**chosen) if chosen else preset

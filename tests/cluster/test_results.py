@@ -40,7 +40,7 @@ def test_predict(run, cluster, method, suffix):
 def test_predict_on_two_cores(run, monkeypatch):
     run("enrich corpus/1.csv -o corpus/enriched.jsonl")
     run("train corpus/1.csv corpus/2.csv --label label --preset thesis --strategy add -o model")
-    monkeypatch.setattr("ontolift.execution.batches._BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 20)
     assert_same_as_here(run, "predict model corpus", "csv", "--jobs 2")
 
 

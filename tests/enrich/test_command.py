@@ -76,7 +76,7 @@ def test_term_lists_are_read_as_people_save_them(run, tmp_path, terms):
 
 def test_the_output_does_not_depend_on_jobs_or_batches(run, monkeypatch):
     whole = run().out
-    monkeypatch.setattr("ontolift.execution.batches._BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 1)
     assert run("--jobs", "1").out == run("--jobs", "2").out == whole
 
 

@@ -44,7 +44,7 @@ def test_a_run_outlasts_a_restart_and_fails_plainly_without_one(
 
     with monkeypatch.context() as patch:
         patch.setattr(connection, "RETRY_SECONDS", 0)
-        patch.setattr("ontolift.execution.batches._BATCH_DOCUMENTS", 10)
+        patch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 10)
         opened = reading.opened
         patch.setattr(
             reading, "opened", lambda path, *more: opened(kill_server_midway(path), *more)

@@ -106,10 +106,10 @@ def _main():
         inproc.global_manager._ip = "127.0.0.1"  # Or Dask asks for its route to the internet.
     else:
         from ontolift.cli.main import main
-        from ontolift.execution import batches
+        from ontolift.execution import runner
 
-        assert batches._BATCH_DOCUMENTS > 10
-        batches._BATCH_DOCUMENTS = 10  # Many batches from few documents.
+        assert runner._BATCH_DOCUMENTS > 10
+        runner._BATCH_DOCUMENTS = 10  # Many batches from few documents.
     main()
 
 

@@ -44,7 +44,7 @@ def disambiguate(
         enricher = Enricher(graph, enriching.settings(), explain=explain)
         remaining = counting(read_cases(cases), "Deciding")
         while batch := list(islice(remaining, _BATCH)):
-            given = answers(enricher, [case for case, _ in batch])
+            given = answers(enricher.linker, [case for case, _ in batch])
             for (_, record), answer in zip(batch, given, strict=True):
                 file.write(msgspec.json.encode(record | answer) + b"\n")
                 tally.update(cases=1, unknown=int("unknown_candidates" in answer))

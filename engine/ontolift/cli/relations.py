@@ -162,7 +162,7 @@ def predict(
     graph: GraphOption = None,
 ) -> None:
     """List the treatments that documents say cure, prevent or cause diseases."""
-    from ontolift.execution.batches import batches
+    from ontolift.execution import batches
     from ontolift.relations.model import RelationModel
     from ontolift.relations.results import write_findings
 

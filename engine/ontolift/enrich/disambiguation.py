@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ontolift.enrich.enricher import Enricher
+from ontolift.enrich.linking import Linker
 from ontolift.enrich.matching.abbreviations import uses_of
 from ontolift.enrich.matching.passage import Passage, Senses, Span
 from ontolift.enrich.senses.decision import Decision
@@ -11,21 +11,21 @@ from ontolift_loaders.cases import Case
 from ontolift_loaders.documents.document import Document
 
 
-def answers(enricher: Enricher, cases: Sequence[Case]) -> list[dict[str, Any]]:
+def answers(linker: Linker, cases: Sequence[Case]) -> list[dict[str, Any]]:
     """The `sense` of each case, in the case's own ids, with its `scores` and any `evidence`.
 
     A candidate that the graph lacks cannot be chosen; if it lacks them all, the sense is None.
     """
-    resolved = enricher.graph.resolve({id_ for case in cases for id_ in case.candidates})
+    resolved = linker.graph.resolve({id_ for case in cases for id_ in case.candidates})
     senses = [
         Senses(tuple(sorted({resolved[id_] for id_ in case.candidates if id_ in resolved})))
         for case in cases
     ]
-    passages = enricher.matcher.match([Document(id="", body=case.text) for case in cases])
+    passages = linker.matcher.match([Document(id="", body=case.text) for case in cases])
     positions = list(map(_plant, passages, cases, senses))
     decisions = [
         some.get(position) or Decision(own.ids)
-        for some, position, own in zip(enricher.choose(passages), positions, senses, strict=True)
+        for some, position, own in zip(linker.choose(passages), positions, senses, strict=True)
     ]
 
     results = []
@@ -33,15 +33,15 @@ def answers(enricher: Enricher, cases: Sequence[Case]) -> list[dict[str, Any]]:
         known = sorted(id_ for id_ in case.candidates if id_ in resolved)
         chosen = [id_ for id_ in known if resolved[id_] in decision.concepts]
         result: dict[str, Any] = {
-            "sense": chosen if enricher.settings.wsd == "all" else next(iter(chosen), None)
+            "sense": chosen if linker.settings.wsd == "all" else next(iter(chosen), None)
         }
         if decision.scores:
             result["scores"] = {id_: decision.scores[resolved[id_]] for id_ in known}
         if unknown := [id_ for id_ in case.candidates if id_ not in resolved]:
             result["unknown_candidates"] = unknown
         results.append(result)
-    if enricher.explain:
-        for result, evidence in zip(results, enricher.evidence(decisions), strict=True):
+    if linker.explain:
+        for result, evidence in zip(results, linker.evidence(decisions), strict=True):
             result["evidence"] = evidence
     return results
 

@@ -1,116 +1,115 @@
 """Documents in, enriched documents out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from copy import deepcopy
+from itertools import chain
+from typing import Any, Self
 
 from ontolift.enrich import expansion
-from ontolift.enrich.filters import Filter
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching.matcher import Matcher
-from ontolift.enrich.matching.passage import Passage
-from ontolift.enrich.senses.choosers import make_chooser
-from ontolift.enrich.senses.decision import Decision, Decisions
-from ontolift.enriched import EnrichedDocument, Evidence, Mention, Provenance
-from ontolift.execution.batches import batches
-from ontolift.graph.protocol import Concept, OntologyGraph
-from ontolift.settings import Settings
-from ontolift_loaders.documents.document import Document
+from ontolift.enrich.linking import Linker
+from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance, without_enrichment
+from ontolift.execution import run_on_documents
+from ontolift.graph.protocol import GraphError, OntologyGraph
+from ontolift.graph.store import Location, open_graph
+from ontolift.settings import Settings, settings_of
+from ontolift_loaders.documents import Document, Readable, as_documents
 
 
 class Enricher:
     """Finds concepts, picks their senses and adds their hypernyms.
 
-    A document's result depends on nothing but the document, the graph and the settings. With
-    `explain`, each choice of sense also carries the context concepts and paths behind it.
+    `graph` is an open graph or its location. The other keywords are the fields of `Settings`, and
+    change the `settings` or `preset` that is given. With `explain`, each choice of sense also
+    carries the context concepts and paths behind it.
+
+    A document's result depends on nothing but the document, the graph and the settings. A pickled
+    enricher holds the graph's location, and refuses to load if another graph is there.
     """
 
     def __init__(
-        self, graph: OntologyGraph, settings: Settings | None = None, *, explain: bool = False
+        self,
+        graph: OntologyGraph | Location = None,
+        settings: Settings | None = None,
+        *,
+        preset: str | None = None,
+        explain: bool = False,
+        **chosen: Any,
     ) -> None:
-        self.graph, self.settings, self.explain = graph, settings or Settings(), explain
-        self.provenance = Provenance(graph.info.fingerprint, self.settings)
-        self._knowledge = Knowledge(graph)
-        is_filtered = self.settings.types or self.settings.blocked_terms
-        self._filter = Filter(self._knowledge, self.settings) if is_filtered else None
-        self.matcher = Matcher(self._knowledge, self.settings)
-        self.choose = make_chooser(self._knowledge, self.settings, explain=explain)
+        self.settings, self.explain = settings_of(settings or preset, **chosen), explain
+        with ExitStack() as opened:
+            if not hasattr(graph, "info"):
+                graph = opened.enter_context(open_graph(graph))
+            self.graph: OntologyGraph = graph  # type: ignore[assignment]
+            self.provenance = Provenance(
+                self.graph.info.fingerprint, self.settings, MATCHER_VERSION
+            )
+            self._knowledge = Knowledge(self.graph)
+            self.linker = Linker(self._knowledge, self.settings, explain=explain)
+            self._opened = opened.pop_all()
 
-    def enrich(self, documents: Iterable[Document | str]) -> Iterator[EnrichedDocument]:
-        """Enrich lazily and in order. A plain string gets its position, from 1, as its id."""
+    def enrich(self, documents: Readable, *, jobs: int | None = 1) -> Iterator[EnrichedDocument]:
+        """Enrich lazily and in order: `read_documents(...)`, paths, a data frame, dicts or texts.
+
+        A string is always a text, and gets its position, from 1, as its id. `jobs=None` uses all
+        cores on a large corpus.
+        """
         if isinstance(documents, str):
-            raise TypeError("Pass a list of texts, or use enrich_text for a single one.")
-        for batch in batches(documents):
-            yield from self.enrich_batch(batch)
+            raise TypeError("Pass a list of texts, or read_documents(file), or use enrich_text.")
+        records = map(without_enrichment, as_documents(documents, files=False))
+        enriched = run_on_documents(self.enrich_batch, records, jobs=jobs, rows=False)
+        return map(_unshared, chain.from_iterable(enriched))
 
     def enrich_text(self, text: str) -> EnrichedDocument:
-        return next(self.enrich([text]))
+        """Enrich one text."""
+        return _unshared(self.enrich_batch([Document(id="1", body=text)])[0])
 
-    def enrich_batch(self, documents: Sequence[Document]) -> list[EnrichedDocument]:
-        """Enrich documents together, with a few calls to the graph for them all."""
-        passages = self.matcher.match(documents)
-        kept = self._filter.narrow(passages) if self._filter else None
-        decisions = self.choose(passages)
-        names = {span.senses.ids for passage in passages for span in passage.spans}
-        concepts = self._knowledge.concepts(chain.from_iterable(names))
-        mentions = [_mentions(*pair, concepts) for pair in zip(passages, decisions, strict=True)]
-        if self.explain:
-            self._add_evidence(mentions, decisions)
-        if kept:
-            mentions = [list(compress(*pair)) for pair in zip(mentions, kept, strict=True)]
-        mentions = [[mention for mention in some if mention.concepts] for some in mentions]
-
+    def enrich_batch(
+        self, documents: Sequence[Document], *, tokens: bool = True
+    ) -> list[EnrichedDocument]:
+        """For callers that only read the results, which share parts with the caches."""
+        passages, mentions = self.linker.link(documents)
         chosen = [[id_ for mention in some for id_ in mention.concepts] for some in mentions]
         hypernyms = self._knowledge.hypernyms[self.settings.depth](set().union(*chosen))
-        return [
-            EnrichedDocument(
-                id=document.id,
-                text=passage.text,
-                mentions=some,
-                hypernyms={id_: hypernyms[id_] for id_ in ids},
-                tokens=expansion.tokens(passage, some, hypernyms, self.settings),
-                year=document.year,
-                sections=document.sections,
-                enrichment=self.provenance,
-                extras=_passed_through(document),
-            )
-            for document, passage, some, ids in zip(
-                documents, passages, mentions, chosen, strict=True
-            )
-        ]
+        results = list(map(EnrichedDocument.without_concepts, documents))
+        for result, passage, some, ids in zip(results, passages, mentions, chosen, strict=True):
+            result.mentions, result.enrichment = some, self.provenance
+            result.hypernyms = {id_: hypernyms[id_] for id_ in ids}
+            if tokens:
+                result.tokens = expansion.tokens(passage, some, hypernyms, self.settings)
+        return results
 
-    def evidence(self, decisions: Sequence[Decision]) -> list[tuple[Evidence, ...]]:
-        """For each decision, a shortest path from its sense to each of its context concepts."""
-        pairs = list({(one.concepts[0], id_) for one in decisions for id_ in one.context})
-        paths = dict(zip(pairs, self.graph.paths(pairs, self.settings.max_distance), strict=True))
-        return [
-            tuple(Evidence(id_, paths[one.concepts[0], id_]) for id_ in one.context)
-            for one in decisions
-        ]
+    def close(self) -> None:
+        """Close the graph, if the enricher opened it."""
+        self._opened.close()
 
-    def _add_evidence(self, mentions: list[list[Mention]], decisions: list[Decisions]) -> None:
-        decided = [some[at] for some, made in zip(mentions, decisions, strict=True) for at in made]
-        evidence = self.evidence([one for made in decisions for one in made.values()])
-        for mention, reasons in zip(decided, evidence, strict=True):
-            mention.evidence = reasons
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self.graph.location, self.provenance, self.explain)
 
 
-def _mentions(
-    passage: Passage, decisions: Decisions, concepts: Mapping[str, Concept]
-) -> list[Mention]:
-    mentions, text = [], passage.text
-    for span in passage.spans:
-        start, end, ids = span.start, span.end, span.senses.ids
-        first = concepts[ids[0]]
-        name, types = first.name, first.types
-        mentions.append(Mention(start, end, text[start:end], name, ids, ids, span.negated, types))
-    for position, decision in decisions.items():
-        mention, senses = mentions[position], [concepts[id_] for id_ in decision.concepts]
-        mention.concepts, mention.scores = decision.concepts, decision.scores
-        mention.name = senses[0].name if senses else ""
-        mention.types = tuple(sorted({type_ for sense in senses for type_ in sense.types}))
-    return mentions
+def _unshared(document: EnrichedDocument) -> EnrichedDocument:
+    """Give a result its own copy of all that can be edited."""
+    document.hypernyms = {id_: above.copy() for id_, above in document.hypernyms.items()}
+    document.extras = {
+        name: deepcopy(value) if isinstance(value, list | dict) else value
+        for name, value in document.extras.items()
+    }
+    return document
 
 
-def _passed_through(document: Document) -> Mapping[str, object]:
-    identifiers = {"pmid": document.pmid, "doi": document.doi}
-    return {name: value for name, value in identifiers.items() if value} | dict(document.extras)
+def _reopened(location: str, made: Provenance, explain: bool) -> Enricher:
+    enricher = Enricher(location, made.settings, explain=explain)
+    if (found := enricher.provenance.graph) != made.graph:
+        enricher.close()
+        raise GraphError(
+            f"There is another graph at {location} ({found:.12}) than the work began with "
+            f"({made.graph:.12}). It changed during the run, or differs between machines."
+        )
+    return enricher

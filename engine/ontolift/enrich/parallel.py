@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from ontolift.enrich.enricher import Enricher
 from ontolift.enriched import EnrichedDocument, Provenance
-from ontolift.execution.batches import batches
+from ontolift.execution import batches
 from ontolift.execution.pool import cores, map_in_pool
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph

@@ -1,21 +1,30 @@
-"""Worker processes that give results in order, hold little at once and die with their parent."""
+"""Worker processes that hold little at once and die with their parent."""
 
 import gc
+import logging
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import lru_cache
+from types import ModuleType
+from typing import Any, TypeVar
 
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.errors import InputError, OntoliftError, collecting_warnings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Answer = tuple[Result, list[str]]
+"""A result, with the warnings that arose on the way to it."""
+
+_pickled_job = b""
+"""In a worker, the job of its pool."""
 
 
 def cores() -> int:
@@ -27,24 +36,48 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(500_000)
 
 
-def map_in_pool(
-    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
-) -> Iterator[Result]:
-    """Like `map`. `work` and the items must be picklable."""
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
-    running: deque[Future[Result]] = deque()
+def run_in_pool(
+    job: Callable[[Item], Result], items: Iterable[Item], jobs: int, *, ordered: bool
+) -> Iterator[Answer[Result]]:
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (pickle.dumps(job),))
+    running: list[Future[Answer[Result]]] = []
+
+    def until_left(most: int) -> Iterator[Answer[Result]]:
+        while len(running) > most:
+            future = running[0] if ordered else wait(running, None, FIRST_COMPLETED).done.pop()
+            running.remove(future)
+            yield future.result()
+
     try:
-        for item in items:
-            with _holding_back_ctrl_c():
-                running.append(pool.submit(work, item))
-            if len(running) > 2 * jobs:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        try:
+            for item in items:
+                with _holding_back_ctrl_c(), _hiding_main():
+                    running.append(pool.submit(_work, item))
+                yield from until_left(2 * jobs)
+        except InputError:
+            yield from until_left(0)  # What came before a bad record is still wanted.
+            raise
+        yield from until_left(0)
     except BrokenProcessPool as error:
-        raise OntoliftError("A worker was killed, perhaps for memory. Try fewer --jobs.") from error
+        raise OntoliftError(
+            "A worker was killed, perhaps for memory. Try fewer `jobs=`."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def answer(pickled_job: bytes, item: Any) -> Answer[Any]:
+    """What a worker does with each item. It keeps the job, and so its caches, between items."""
+    with collecting_warnings() as warnings:
+        return _unpickled(pickled_job)(item), warnings
+
+
+_unpickled = lru_cache(maxsize=1)(pickle.loads)
+
+
+def _work(item: Any) -> Answer[Any]:
+    return answer(_pickled_job, item)
 
 
 @contextmanager
@@ -60,8 +93,21 @@ def _holding_back_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker() -> None:
+@contextmanager
+def _hiding_main() -> Iterator[None]:
+    """A worker begun in this block does not run the user's script, or the command line, again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _start_worker(pickled_job: bytes) -> None:
+    global _pickled_job
+    _pickled_job = pickled_job  # Loaded with the first item, where an error can be passed on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C for all.
+    logging.disable()  # It also shows the warnings.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     collect_garbage_rarely()
 
@@ -70,3 +116,9 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
+
+
+def map_in_pool(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
+) -> Iterator[Result]:
+    return (result for result, _ in run_in_pool(work, items, jobs, ordered=True))

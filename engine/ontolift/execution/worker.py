@@ -60,7 +60,7 @@ def _write_part(file: FileVersion, part: Part, order: Order) -> None:
     read, process = _started(order)
 
     def processed() -> Iterator[tuple[bytes, Counter[str]]]:
-        from ontolift.execution.batches import batches
+        from ontolift.execution import batches
 
         _require_current(file)
         yield from map(process, batches(read([file.path])))

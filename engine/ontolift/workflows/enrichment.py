@@ -1,21 +1,204 @@
-"""Enrichment on the way to a classifier, for records that did not bring their own."""
+"""Making sure that records are enriched as a classifier needs, whatever they brought along."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Self
 
-from ontolift.enriched import EnrichedDocument, Provenance
+from msgspec.structs import replace
+
+from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance, without_enrichment
+from ontolift.execution import Progress, run_on_documents
+from ontolift.formats.records import RecordDecoder
+from ontolift.graph.protocol import GraphError, OntologyGraph
+from ontolift.graph.store import Location, locate, open_graph
 from ontolift.settings import Settings
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.documents import Document, as_documents
+from ontolift_loaders.errors import OntoliftError, warn
 
 if TYPE_CHECKING:
     from ontolift.enrich import Enricher
-    from ontolift.graph.protocol import OntologyGraph
-    from ontolift_loaders.documents import Document
 
-log = logging.getLogger(__name__)
+Record = Document | EnrichedDocument
+Needs = Provenance | Settings | None
+"""That very enrichment, these settings on any graph, or words alone."""
+
+
+def ensure_enriched(
+    records: Iterable[Record],
+    needs: Needs,
+    *,
+    graph: OntologyGraph | Location = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[EnrichedDocument]:
+    """All records with one enrichment, and without tokens. The results are only to be read."""
+    with OnDemandEnricher(graph, needs) as enricher:
+        return enricher.enrich(records, jobs, progress)
+
+
+def needs_of(records: Iterable[Record], defaults: Settings, **chosen: Any) -> Needs:
+    """What to train on: the `chosen` settings, then those of the records, then `defaults`."""
+    brought = list(map(RecordDecoder().provenance, as_documents(records, files=False)))
+    if not (first := next(filter(None, brought), None)):
+        return defaults.but(**chosen)
+    settings = first.settings.but(**chosen)
+    gives_lists = "extra_terms" in chosen or "blocked_terms" in chosen
+    if first.terms and not gives_lists:
+        raise _lists_missing()
+    # Records that are enriched now can only have today's matcher, and all must be alike.
+    is_alike = all(one and one.matcher == first.matcher for one in brought)
+    needs = Provenance(first.graph, settings, first.matcher if is_alike else MATCHER_VERSION)
+    return needs if _serves(first, needs) else settings
+
+
+class OnDemandEnricher:
+    """`ensure_enriched` for batch after batch. It opens the graph only if a record needs it."""
+
+    def __init__(self, graph: OntologyGraph | Location, needs: Needs) -> None:
+        self._given, self._needs = graph, needs
+        self._opened, self._decoder, self._warned = ExitStack(), RecordDecoder(), set[str]()
+
+    def enrich(
+        self, records: Iterable[Record], jobs: int | None = 1, progress: Progress | None = None
+    ) -> list[EnrichedDocument]:
+        documents = list(as_documents(records, files=False))
+        if self._needs is None:
+            return list(map(EnrichedDocument.without_concepts, documents))
+        brought = list(map(self._usable_enrichment, documents))
+        raw = [
+            without_enrichment(d) for d, ready in zip(documents, brought, strict=True) if not ready
+        ]
+        fresh: Iterable[EnrichedDocument] = ()
+        if raw:
+            job = partial(self._enricher.enrich_batch, tokens=False)
+            fresh = chain.from_iterable(run_on_documents(job, raw, jobs=jobs, rows=False))
+        remaining = iter(
+            list(progress(fresh, "Enriching", len(raw))) if progress and raw else fresh
+        )
+        return [ready or next(remaining) for ready in brought]
+
+    def concept_names(self, ids: Iterable[str]) -> dict[str, str]:
+        try:
+            return {id_: concept.name for id_, concept in self.graph.concepts(ids).items()}
+        except OntoliftError as error:
+            warn(f"The model will show hypernyms by id, not by name. {error}")
+            return {}
+
+    @cached_property
+    def graph(self) -> OntologyGraph:
+        graph: Any = self._given
+        if not hasattr(graph, "info"):
+            graph = self._opened.enter_context(open_graph(graph))
+        if isinstance(self._needs, Provenance) and graph.info.fingerprint != self._needs.graph:
+            raise GraphError(
+                f"The graph at {graph.location} ({graph.info.fingerprint:.12}) is not the one "
+                f"behind the model or its records ({self._needs.graph:.12}). Name that one with "
+                "`graph=`, or train again with this one."
+            )
+        return graph  # type: ignore[no-any-return]
+
+    @cached_property
+    def _enricher(self) -> "Enricher":
+        from ontolift.enrich import Enricher
+
+        if not isinstance(needs := self._needs, Provenance):
+            return Enricher(self.graph, needs)
+        if needs.terms:
+            raise _lists_missing()
+        enricher = Enricher(self.graph, needs.settings)
+        if needs.matcher != MATCHER_VERSION:
+            self._warn_once(
+                f"The model learned from version {needs.matcher} of the matcher, and this is "
+                f"version {MATCHER_VERSION}, which may find other concepts. Train again "
+                "for the best results."
+            )
+        return enricher
+
+    @cached_property
+    def _can_enrich(self) -> bool:
+        try:
+            return self.graph is not None
+        except GraphError:
+            return False
+
+    def _usable_enrichment(self, document: Document) -> EnrichedDocument | None:
+        needs = self._needs
+        if not isinstance(needs, Provenance) or not (made := self._decoder.provenance(document)):
+            return None
+        if made.graph != needs.graph:
+            raise OntoliftError(
+                f"Record {document.id} was enriched with another graph ({made.graph:.12}) than the "
+                f"model or the first record ({needs.graph:.12}). Enrich it again with that graph, "
+                "or train again with this one."
+            )
+        if not _serves(made, needs):
+            return None
+        if made.matcher != needs.matcher:
+            if needs.matcher == MATCHER_VERSION and self._can_enrich:
+                return None
+            self._warn_once(
+                f"Records were enriched by version {made.matcher} of the matcher, and the model's "
+                f"by version {needs.matcher}, which may find other concepts. Enrich and "
+                "train with the same Ontolift for the best results."
+            )
+        return _cut_to(document, self._decoder.enriched(document))
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+        for name in ("graph", "_enricher"):
+            vars(self).pop(name, None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process may have another working folder and environment, and no passwords."""
+        place = locate(getattr(self._given, "location", self._given))  # type: ignore[arg-type]
+        if isinstance(place, str) and "@" in place:
+            raise GraphError(
+                "A Neo4j address must hold no user name or password. Set NEO4J_USERNAME and "
+                "NEO4J_PASSWORD."
+            )
+        return type(self), (place if isinstance(place, str) else place.absolute(), self._needs)
+
+
+def _serves(given: Provenance, wanted: Provenance) -> bool:
+    """A deeper enrichment holds a shallower one, and the strategy shapes only `tokens`."""
+    given, wanted = given.abridged(), wanted.abridged()
+    has, wants = given.settings, wanted.settings
+    is_deep_enough = has.depth is None or (wants.depth is not None and has.depth >= wants.depth)
+    is_alike = replace(has, depth=wants.depth, strategy=wants.strategy) == wants
+    return is_deep_enough and is_alike and given.terms == wanted.terms
+
+
+def _cut_to(document: Document, whole: EnrichedDocument) -> EnrichedDocument:
+    """The enrichment of a record, less the sections that `document` has since lost."""
+    mentions: Sequence[Any] = whole.mentions
+    if whole.text != document.text:
+        mentions = [
+            replace(m, start=m.start - start + new_start, end=m.end - start + new_start)
+            for name, (new_start, _) in document.sections.items()
+            for start, end in [whole.sections.get(name, (0, 0))]
+            for m in whole.mentions
+            if start <= m.start < end
+        ]
+    return replace(
+        whole, text=document.text, sections=document.sections, mentions=mentions, tokens=[]
+    )
+
+
+def _lists_missing() -> OntoliftError:
+    return OntoliftError(
+        "These records were enriched with term lists that only the first line of the enriched "
+        "file holds. Keep that line, or give `extra_terms=` and `blocked_terms=` again."
+    )
 
 
 class Lifter(ExitStack):
@@ -35,7 +218,7 @@ class Lifter(ExitStack):
         self._location, self._settings = location, settings
         self._fingerprint, self._owner = fingerprint, owner
 
-    def lift(self, documents: Sequence["Document"]) -> list[EnrichedDocument]:
+    def lift(self, documents: Sequence[Document]) -> list[EnrichedDocument]:
         from ontolift.classify.reuse import brought_enrichment, provenance_of, without_concepts
 
         if self._settings is None:
@@ -53,7 +236,7 @@ class Lifter(ExitStack):
         try:
             graph = self._graph
         except OntoliftError as error:
-            log.warning("The model will show hypernyms by id, not by name. %s", error)
+            warn(f"The model will show hypernyms by id, not by name. {error}")
             return {}
         return {id_: concept.name for id_, concept in graph.concepts(ids).items()}
 
@@ -71,9 +254,7 @@ class Lifter(ExitStack):
         return self._fingerprint is not None and serves(brought.settings, self._settings)
 
     @cached_property
-    def _graph(self) -> "OntologyGraph":
-        from ontolift.graph.store import open_graph
-
+    def _graph(self) -> OntologyGraph:
         graph = self.enter_context(open_graph(self._location))
         if self._fingerprint not in (None, graph.info.fingerprint):
             raise OntoliftError(
