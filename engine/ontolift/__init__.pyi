@@ -1,4 +1,5 @@
 from . import analysis as analysis
+from . import classify as classify
 from . import graph as graph
 from . import relations as relations
 from . import study as study
