@@ -47,6 +47,16 @@ class Mention(Struct, omit_defaults=True, gc=False):
     scores: dict[str, float] | None = None
     """What each candidate scored, where there was a choice."""
     evidence: tuple[Evidence, ...] | None = None
+    confidence: float | None = None
+    """From 0 to 1: how likely a reader is to accept the concept. None in files of format 1."""
+    approximate: bool = False
+    """The text is a misspelling or rewording of the name."""
+    uncertain: bool = False
+    """As in "possible pneumonia" or "rule out sepsis"."""
+    other_person: bool = False
+    """As in "her mother had asthma"."""
+    codes: tuple[str, ...] = ()
+    """Such as "MSH:D009203", in the sources that `Settings.codes` names."""
 
 
 class Provenance(Struct, frozen=True, cache_hash=True):
@@ -58,7 +68,7 @@ class Provenance(Struct, frozen=True, cache_hash=True):
     matcher: int = 1
     """The `MATCHER_VERSION` of the Ontolift that did it."""
     terms: str | None = None
-    """A digest that stands for the term lists, where `settings` lacks them."""
+    """A digest that stands for the term lists and tuning, where `settings` lacks them."""
 
     def abridged(self) -> "Provenance":
         """With a digest in place of long term lists."""
@@ -80,10 +90,11 @@ class Provenance(Struct, frozen=True, cache_hash=True):
 
 @lru_cache(maxsize=16)
 def _abridged(whole: Provenance) -> Provenance:
-    lists = msgspec.json.encode((whole.settings.extra_terms, whole.settings.blocked_terms))
+    given = whole.settings
+    lists = msgspec.json.encode((given.extra_terms, given.blocked_terms, given.tuned))
     if len(lists) <= _LISTS_IN_EVERY_RECORD:
         return whole
-    settings = whole.settings.but(extra_terms=(), blocked_terms=())
+    settings = given.but(extra_terms=(), blocked_terms=(), tuned=None)
     return replace(whole, settings=settings, terms=hashlib.sha256(lists).hexdigest()[:32])
 
 

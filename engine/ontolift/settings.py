@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
@@ -10,6 +10,7 @@ from typing import Any, Literal, Self, get_args
 from msgspec import Struct
 from msgspec.structs import asdict, force_setattr
 
+from ontolift.tuned import Tuning, read_tuning
 from ontolift_loaders.errors import OntoliftError
 
 Match = Literal["exact", "normal"]
@@ -42,6 +43,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ca
     """Further names, each with the id of its concept: pairs, a dict or a table."""
     blocked_terms: tuple[str, ...] = ()
     """Names and concept ids that are never reported."""
+    min_confidence: float = 0.0
+    """Leave out mentions below this confidence."""
+    codes: tuple[str, ...] = ()
+    """Give each mention its codes in these sources."""
+    tuned: Tuning | None = None
+    """What `tune` learned, or its file."""
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -122,6 +129,18 @@ def _extra_terms(name: str, value: Any) -> tuple[tuple[str, ...], ...]:
     return tuple(sorted(pairs) if isinstance(value, set | frozenset) else pairs)
 
 
+def _share(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise OntoliftError(f"`{name}=` is a number from 0 to 1: not {value!r}.")
+    return float(value)
+
+
+def _tuning(name: str, value: Any) -> Tuning | None:
+    if not isinstance(value, Tuning | str | PathLike | None):
+        raise OntoliftError(f"`{name}=` takes a Tuning or its file: not {type(value).__name__}.")
+    return value if isinstance(value, Tuning | None) else read_tuning(value)
+
+
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "match": _one_of(Match),
     "wsd": _one_of(Wsd),
@@ -133,6 +152,9 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "hierarchy": _strings,
     "extra_terms": _extra_terms,
     "blocked_terms": _blocked_terms,
+    "min_confidence": _share,
+    "codes": _strings,
+    "tuned": _tuning,
 }
 
 Preset = Literal["default", "thesis"]

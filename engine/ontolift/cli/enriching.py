@@ -7,77 +7,82 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-from msgspec.structs import replace
-
-from ontolift.cli.options import GraphOption, listed, option_group
+from ontolift.cli.options import GraphOption, listed, option_group, option_in
 from ontolift.settings import Match, Settings, Wsd
 
-PANEL = "Finding concepts"
+_option = option_in("Finding concepts")
 
 
 @dataclass(frozen=True)
 class Enriching:
     graph: str | None
     given: dict[str, Any]
-    """The settings that the user chose."""
+    """The settings that the user chose, with their files already read."""
     files: list[Path]
-    """The term lists and the graph's own files, which no output may replace."""
+    """Those files, which no output may replace."""
 
     def settings(self, defaults: Settings | None = None, **more: Any) -> Settings:
-        return replace(defaults or Settings(), **more | self.given)
+        return (defaults or Settings()).but(**more | self.given)
 
 
-def _option(*names: str, help: str, default: str | bool = False, **more: Any) -> Any:
-    return typer.Option(*names, help=help, show_default=default, rich_help_panel=PANEL, **more)
+def _list(help: str, *names: str) -> Any:
+    return _option(help, *names, metavar="LIST")
+
+
+def _file(help: str) -> Any:
+    return _option(help, metavar="FILE")
 
 
 def _enriching(
     graph: GraphOption = None,
     match: Annotated[
-        Match | None, _option(help="exact is the thesis's matcher.", default="normal")
+        Match | None, _option("exact is the thesis's matcher.", shown="normal")
     ] = None,
     wsd: Annotated[
-        Wsd | None, _option(help="How to pick senses; distance is the thesis's.", default="context")
+        Wsd | None, _option("How to pick senses; distance is the thesis's.", shown="context")
     ] = None,
     max_distance: Annotated[
-        int | None, _option(min=1, max=30, help="The longest path to look for.", default="8")
+        int | None, _option("The longest path to look for.", min=1, max=30, shown="8")
     ] = None,
     types: Annotated[
         list[str] | None,
-        _option(
-            "--types",
-            "--groups",
-            metavar="LIST",
-            help="Only these semantic types or groups, such as T047,CHEM.",
+        _list(
+            "Only these semantic types or groups, by code or name: T047,CHEM.",
+            *("--types", "--groups"),
         ),
     ] = None,
     sources: Annotated[
-        list[str] | None,
-        _option(metavar="LIST", help="Only concepts of these sources, such as MSH."),
+        list[str] | None, _list("Only concepts and hypernyms of these sources, such as MSH.")
     ] = None,
-    extra_terms: Annotated[
-        Path | None, _option(metavar="FILE", help="A table of more names: term, concept.")
-    ] = None,
+    extra_terms: Annotated[Path | None, _file("A table of more names: term, concept.")] = None,
     blocked_terms: Annotated[
-        Path | None, _option(metavar="FILE", help="Names or concept ids to ignore, one a line.")
+        Path | None, _file("Names or concept ids to ignore, one a line.")
     ] = None,
+    min_confidence: Annotated[
+        float | None, _option("Leave out mentions below this confidence.", min=0, max=1)
+    ] = None,
+    codes: Annotated[
+        list[str] | None, _list("Add each mention's codes in these sources, such as MSH.")
+    ] = None,
+    tuned: Annotated[Path | None, _file("Apply what `ontolift tune` learned.")] = None,
 ) -> Enriching:
-    from ontolift.graph.folder import files_of
-    from ontolift.graph.store import locate
-    from ontolift_loaders.lists import read_lines, read_terms
-
-    given = {
+    files = {"extra_terms": extra_terms, "blocked_terms": blocked_terms, "tuned": tuned}
+    lists = {"types": types, "sources": sources, "codes": codes}
+    values: dict[str, Any] = {
         "match": match,
         "wsd": wsd,
         "max_distance": max_distance,
-        "types": listed(types),
-        "sources": listed(sources),
-        "extra_terms": extra_terms and read_terms(extra_terms),
-        "blocked_terms": blocked_terms and read_lines(blocked_terms),
+        "min_confidence": min_confidence,
+        **files,
+        **{name: listed(items) or None for name, items in lists.items()},
     }
-    files = [path for path in (extra_terms, blocked_terms) if path] + files_of(locate(graph))
-    return Enriching(graph, {name: value for name, value in given.items() if value}, files)
+    chosen = {name: value for name, value in values.items() if value is not None}
+    settings = Settings(**chosen)
+    given = {name: getattr(settings, name) for name in chosen}
+    from ontolift.graph.folder import files_of
+    from ontolift.graph.store import locate
+
+    return Enriching(graph, given, [*filter(None, files.values()), *files_of(locate(graph))])
 
 
 enriches = option_group("enriching", _enriching)

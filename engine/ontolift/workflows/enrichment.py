@@ -44,7 +44,7 @@ def needs_of(records: Iterable[Record], defaults: Settings, **chosen: Any) -> Ne
     if not (first := next(filter(None, brought), None)):
         return defaults.but(**chosen)
     settings = first.settings.but(**chosen)
-    gives_lists = "extra_terms" in chosen or "blocked_terms" in chosen
+    gives_lists = chosen.keys() & {"extra_terms", "blocked_terms", "tuned"}
     if first.terms and not gives_lists:
         raise _lists_missing()
     # Records that are enriched now can only have today's matcher, and all must be alike.
@@ -197,7 +197,7 @@ def _cut_to(document: Document, whole: EnrichedDocument) -> EnrichedDocument:
 def _lists_missing() -> OntoliftError:
     return OntoliftError(
         "These records were enriched with term lists that only the first line of the enriched "
-        "file holds. Keep that line, or give `extra_terms=` and `blocked_terms=` again."
+        "file holds. Keep that line, or give `extra_terms=`, `blocked_terms=` or `tuned=` again."
     )
 
 
