@@ -13,5 +13,6 @@ from .enriched import Mention as Mention
 from .graph.store import open_graph as open_graph
 from .loading import load as load
 from .settings import Settings as Settings
+from .workflows.convert import convert as convert
 from .workflows.labelled import LabelledData as LabelledData
 from .workflows.labelled import read_labelled as read_labelled

@@ -1,62 +1,164 @@
+import csv
+from dataclasses import replace
+
+import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolift_loaders.documents import Document
-from ontolift_loaders.documents.duplicates import Identity, duplicate_groups, merged
+from ontolift_loaders.documents import Document, read_documents
+from ontolift_loaders.documents.duplicates import (
+    MAX_RECORDS,
+    deduplicate,
+    duplicate_groups,
+    find_duplicates,
+    merged,
+)
+from ontolift_loaders.errors import OntoliftError
 
 LONG = "Interferon-β in Sjögren's syndrome: a randomised trial"
 OTHER = "Quality of life in primary ciliary dyskinesia"
-ABSTRACT = "We followed forty children with dry eyes for two years and measured their tears. " * 3
-ERRATUM = "The original version of this article misspelled the name of one of its authors. " * 2
+ABSTRACT = "We followed 40 children with dry eyes for 2 years and measured their tears. " * 3
+ERRATUM = "The original version of this article misspelled the name of one of its authors. " * 3
+PAPER = {"authors": "Ng, A; Oz, B", "journal": "Eye Research", "volume": "12", "pages": "410-418"}
+
+
+def record(title, pmid=None, doi=None, year=None, abstract="", id="", **extras):
+    return Document(
+        id=id, title=title, pmid=pmid, doi=doi, year=year, abstract=abstract, extras=extras
+    )
+
+
+def paper(title=LONG, year=2019, **changes):
+    return record(title, year=year, **PAPER | changes)
+
+
+def poster(title, **changes):
+    return paper(title, **{"pages": "S12", "doi": "10.1/supplement"} | changes)
 
 
 @pytest.mark.parametrize(
-    ("a", "b"),
+    ("a", "b", "rule"),
     [
-        (Identity("A", pmid="1", doi="10.1/a"), Identity("B", pmid="1", doi="10.1/b")),
-        (Identity("Erratum", doi="10.1/A"), Identity("Erratum", doi="10.1/a")),
-        (Identity("", doi="10.1/a"), Identity(LONG, doi="10.1/a")),
-        (Identity(LONG, doi="10.1/a"), Identity(LONG + " in Wales", doi="10.1/a")),
+        (record("A", "1", "10.1/a"), record("B", "1", "10.1/b"), "PMID"),
+        (record("Erratum", doi="10.1/A"), record("Erratum", doi="10.1/a"), "DOI"),
+        (record("", doi="10.1/a"), record(LONG, doi="10.1/a"), "DOI"),
+        (record(LONG, doi="10.1/a"), record(LONG + " in Wales", doi="10.1/a"), "DOI"),
+        (paper("Dry eye"), paper("Dry Eye."), "citation"),
+        (paper("Anaemia in paediatric gout"), paper("Anemia in pediatric gout"), "citation"),
+        (paper(), paper("Interferon beim Sjögren-Syndrom", journal="Eye Res"), "citation"),
+        (paper(), paper(authors="Ng A, Oz B.", pages="410-8", volume="12 Pt 2"), "citation"),
+        (paper(), paper(volume="21"), "citation"),
+        (paper(), paper(authors="Dry Eye Study Group"), "citation"),
+        (paper(), paper(pages="", volume="", journal="Eye research (Leeds)"), "title"),
+        (paper(), paper(pages="08-Sep"), "title"),
         (
-            Identity(LONG),
-            Identity("INTERFERON BETA IN <i>SJOGREN’S</i> SYNDROME - A RANDOMISED TRIAL."),
+            paper(abstract=ABSTRACT),
+            paper(year=2018, pages="1-9", volume="", abstract=ABSTRACT),
+            "title",
         ),
-        (Identity(LONG, year=2019), Identity(f"[{LONG}]. [German]", year=2020)),
-        (Identity("儿童干燥综合征的随机对照试验"), Identity("儿童干燥综合征的随机对照试验。")),
-        (Identity("Dry eye", abstract=ABSTRACT), Identity("Dry Eye.", abstract=ABSTRACT + "© X")),
-        (Document(id="1", body="Gout hurts."), Document(id="2", body="Gout hurts.")),
+        (
+            record(LONG),
+            record("INTERFERON BETA IN <i>SJOGREN’S</i> SYNDROME - A RANDOMISED TRIAL."),
+            "title",
+        ),
+        (record(LONG, year=2019), record(f"[{LONG}]. [German] [12 refs]", year=2019), "title"),
+        (
+            record("儿童干燥综合征的随机双盲对照试验"),
+            record("儿童干燥综合征的随机双盲对照试验。"),
+            "title",
+        ),
+        (
+            record("Dry eye", abstract=ABSTRACT),
+            record("Dry Eye.", abstract=ABSTRACT + "© X"),
+            "title",
+        ),
+        (record("Dry eye", id="7"), record("Dry eye in children", id="7"), "title"),
+        ("Gout hurts.", "GOUT  hurts", "text"),
     ],
 )
-def test_duplicates(a, b):
-    assert duplicate_groups([a, Identity(OTHER), b]) == [[0, 2], [1]]
+def test_duplicates(a, b, rule):
+    for ordered in ([a, record(OTHER), b], [b, record(OTHER), a]):
+        assert find_duplicates(ordered).matches == [(0, 2, rule)]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "reason"),
+    [
+        (record(LONG, "1"), record(LONG, "2"), "different PMIDs"),
+        (record(LONG, doi="10.1/a"), record(LONG, doi="10.1/b"), "different DOIs"),
+        (record(LONG, year=2010), record(LONG, year=2015), "different years"),
+        (record(LONG, year=2010), record(LONG, year=2011), "too little else"),
+        (
+            record("Management of gout in adults"),
+            record("Management of gout in adults"),
+            "too little",
+        ),
+        (record(LONG, abstract=ABSTRACT), record(LONG, abstract=ERRATUM), "different abstracts"),
+        (
+            record(LONG, abstract=ABSTRACT),
+            record(LONG, abstract=ABSTRACT.replace("40", "95")),
+            "different abstracts",
+        ),
+        (paper(), paper(pages="S112"), "different pages"),
+        (paper(), paper(pages="", issue="5 Suppl"), "conference"),
+        (
+            paper(),
+            paper(journal="Eye Research. Conference: Leeds", pages="", volume=""),
+            "conference",
+        ),
+        (
+            paper(pages="", volume=""),
+            paper(pages="", volume="", journal="Heart"),
+            "different journals",
+        ),
+        (paper(pages="77"), paper(pages="77", authors="Li, C"), "different authors"),
+        (paper(pages="CD01", volume=""), paper(year=2020, pages="CD01", volume=""), "too little"),
+        (
+            paper(LONG + ". Part I", pages="77"),
+            paper(LONG + ". Part II", pages="77"),
+            "volume and page",
+        ),
+        (paper(pages="77"), paper(LONG + ": reply", pages="77"), "volume and page"),
+        (
+            poster("Hypertension after laser surgery"),
+            poster("Hypotension after laser surgery"),
+            "page",
+        ),
+        (
+            poster("Vaccines against hepatitis A virus"),
+            poster("Vaccines against hepatitis B virus"),
+            "page",
+        ),
+        (
+            poster("Exercise in people with asthma"),
+            poster("Exercise in people with severe asthma"),
+            "titles",
+        ),
+        (record("Notice", abstract=ERRATUM), record("Withdrawn", abstract=ERRATUM), "same text"),
+        (record("", "1", abstract=ABSTRACT), record("", "2", abstract=ABSTRACT), "different PMIDs"),
+    ],
+)
+def test_doubtful_pairs_stay_apart_in_one_family(a, b, reason):
+    found = find_duplicates([a, record(OTHER), b])
+    assert found.groups == [[0], [1], [2]]
+    assert found.families == [[0, 2], [1]]
+    assert reason in found.doubtful[0].reason
 
 
 @pytest.mark.parametrize(
     ("a", "b"),
     [
-        (Identity(""), Identity("")),
-        (Identity("Erratum", year=2020), Identity("Erratum", year=2020)),
-        (
-            Identity("Erratum", abstract="No abstract."),
-            Identity("Erratum", abstract="No abstract."),
-        ),
-        (
-            Identity("Erratum", abstract=ERRATUM + "Li"),
-            Identity("Erratum", abstract=ERRATUM + "Wu"),
-        ),
-        (Identity("Письмо в редакцию"), Identity("Письмо в редакцию")),
-        (
-            Identity("儿童干燥综合征的随机对照试验 2020"),
-            Identity("成人哮喘治疗的系统评价研究 2020"),
-        ),
-        (Identity(OTHER + " with HER2+"), Identity(OTHER + " with HER2-")),
-        (Identity(LONG, pmid="1"), Identity(LONG, pmid="2")),
-        (Identity(LONG, doi="10.1/a"), Identity(LONG, doi="10.1/b")),
-        (Identity(LONG, year=2010), Identity(LONG, year=2015)),
-        (Identity(LONG, abstract=ABSTRACT), Identity(LONG, abstract=ERRATUM * 2)),
-        (Identity(LONG, doi="10.1/supplement"), Identity(OTHER, doi="10.1/supplement")),
-        (Document(id="1", title=LONG), Document(id="1", title=OTHER)),
+        (record(""), record("")),
+        (record("Erratum", year=2020), record("Erratum", year=2020)),
+        (record("Erratum", abstract="No abstract."), record("Erratum", abstract="No abstract.")),
+        (record("Erratum", abstract=ERRATUM + "Li"), record("Erratum", abstract=ERRATUM + "Wu")),
+        (paper("Editorial", pages="1"), paper("Editorial", pages="90")),
+        (record("Письмо в редакцию"), record("Письмо в редакцию")),
+        (record("儿童干燥综合征的随机对照试验 2020"), record("成人哮喘治疗的系统评价研究 2020")),
+        (record(OTHER + " with HER2+"), record(OTHER + " with HER2-")),
+        (poster(LONG), poster(OTHER)),
+        (record(LONG, id="1"), record(OTHER, id="1")),
     ],
 )
 def test_different_publications(a, b):
@@ -64,26 +166,60 @@ def test_different_publications(a, b):
 
 
 def test_links_chain_across_identifiers():
-    records = [Identity("", "1"), Identity("", "1", "10.1/a"), Identity(LONG, None, "10.1/a")]
-    assert duplicate_groups([*records, Identity(LONG)]) == [[0, 1, 2, 3]]
+    records = [record("", "1"), record("", "1", "10.1/a"), record(LONG, None, "10.1/a")]
+    assert duplicate_groups([*records, record(LONG)]) == [[0, 1, 2, 3]]
+
+
+@given(st.permutations([record(LONG), paper(), paper(), paper(pages="S3"), paper(pages="S3")]))
+def test_a_bare_record_is_no_bridge_between_an_abstract_and_its_paper(records):
+    pages = [
+        {records[at].extras.get("pages") for at in g} - {None} for g in duplicate_groups(records)
+    ]
+    assert sorted(map(sorted, pages)) == [["410-418"], ["S3"]]
+
+
+def test_copies_are_found_among_thousands_with_one_title_and_doi():
+    editorials = [paper("Editorial", doi="10.1/x", volume=n, pages=n) for n in range(1, 1001)]
+    assert duplicate_groups(editorials * 2) == [[n, n + 1000] for n in range(1000)]
 
 
 @given(
     st.lists(
         st.builds(
-            Identity,
+            record,
             st.sampled_from(["", "Erratum", LONG, OTHER]),
             st.sampled_from([None, "1", "2"]),
             st.sampled_from([None, "10.1/a", "10.1/b"]),
         )
     )
 )
-def test_every_record_is_in_one_group_and_every_pmid_has_its_own(records):
-    groups = duplicate_groups(records)
-    assert sorted(index for group in groups for index in group) == list(range(len(records)))
-    pmids = [{records[index].pmid for index in group} - {None} for group in groups]
-    assert all(len(found) <= 1 for found in pmids)
+def test_groups_are_the_components_of_the_matches_and_every_pmid_has_its_own(records):
+    found = find_duplicates(records)
+    links = nx.empty_graph(len(records))
+    links.add_edges_from(pair[:2] for pair in found.matches)
+    assert found.groups == sorted(map(sorted, nx.connected_components(links)))
+    pmids = [{records[at].pmid for at in group} - {None} for group in found.groups]
+    assert all(len(group) <= 1 for group in pmids)
     assert sum(map(len, pmids)) == len(set().union(*pmids))
+
+
+def test_too_many_records_are_refused_before_they_are_compared():
+    with pytest.raises(OntoliftError, match="at most 1,000,000"):
+        find_duplicates(["text"] * (MAX_RECORDS + 1))
+    with pytest.raises(OntoliftError, match="at most 1,000,000"):
+        deduplicate(iter(lambda: "endless", None))
+
+
+@pytest.mark.parametrize("search", ["respiratory", "stroke"])
+def test_real_searches_lose_no_publication_and_keep_few_duplicates(data, search):
+    folder = data / "duplicates" / search
+    documents = list(read_documents(folder / "records_pre_merged.csv"))
+    with (folder / "merged_record_ids.csv").open() as file:
+        copies = [row["merged_ids"].split(";") for row in csv.DictReader(file)]
+    publication = {d.id: d.id for d in documents} | {id: ids[0] for ids in copies for id in ids}
+    groups = duplicate_groups(documents)
+    assert all(len({publication[documents[at].id] for at in group}) == 1 for group in groups)
+    assert len(groups) - len(set(publication.values())) <= 10
 
 
 def test_merging_keeps_the_longer_and_fills_its_gaps():
@@ -92,3 +228,34 @@ def test_merging_keeps_the_longer_and_fills_its_gaps():
     assert merged([short, long]) == Document(
         id="b", abstract="All of it", pmid="1", keywords=("B", "A"), extras={"label": "1"}
     )
+
+
+@pytest.mark.parametrize(
+    ("column", "fullest", "other", "kept", "conflict"),
+    [
+        ("included", "0", "1", "1", "included: kept 1, not 0"),
+        ("included", False, 1.0, 1.0, "included: kept 1, not False"),
+        ("decision", "Excluded", "Maybe", "Maybe", "decision: kept Maybe, not Excluded"),
+        ("decision", "Wrong dose", "Include", "Include", "decision: kept Include, not Wrong dose"),
+        ("excluded", "yes", "no", "no", "excluded: kept no, not yes"),
+        ("cited by", "14", "1", "14", "cited by: kept 14, not 1"),
+        ("included", "Yes", "1", "Yes", None),
+        ("notes", "Key trial", "Ask Li", "Key trial\nAsk Li", None),
+        ("journal", "Eye Res", "Eye Research", "Eye Research", None),
+    ],
+)
+def test_an_inclusion_stands_and_what_gave_way_is_named(column, fullest, other, kept, conflict):
+    copies = [
+        record("A", **{column.upper(): other}),
+        record("A", abstract="B", **{column: fullest}),
+    ]
+    extras = merged(copies).extras
+    assert extras[column] == extras[column.upper()] == kept
+    assert extras.get("merge_conflicts") == (conflict and [conflict])
+
+
+def test_a_second_merge_adds_to_the_account_of_the_first():
+    a, b, c = (replace(record(LONG, id=name), file=f"{name}.ris") for name in "abc")
+    [first] = deduplicate([a, b]).documents
+    [second] = deduplicate([first, c]).documents
+    assert second.extras == {"merged_ids": ["b", "c"], "source_files": ["a.ris", "b.ris", "c.ris"]}
