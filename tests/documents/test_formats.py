@@ -212,7 +212,7 @@ def test_a_late_first_accent_decides_the_encoding(read, encoding, padding, endin
 
 def test_other_encodings_are_named_and_mixed_ones_refused(read):
     assert read("Астма".encode("cp1251"), encoding="cp1251")[0].body == "Астма"
-    with pytest.raises(InputError, match=r"line 70002: .*--encoding"):
+    with pytest.raises(InputError, match=r"line 70002: .*`encoding=`"):
         read("é\n".encode() + b"a\n" * 70_000 + "é\n".encode("cp1252"))
 
 

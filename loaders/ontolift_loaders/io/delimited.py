@@ -2,13 +2,14 @@
 
 import csv
 import io
-import logging
+import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
+from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.io.header import (
     HEADER_SEARCH,
     Header,
@@ -20,11 +21,12 @@ from ontolift_loaders.io.header import (
     named_rows,
 )
 from ontolift_loaders.io.source import MAX_RECORD, Source
-
-log = logging.getLogger(__name__)
+from ontolift_loaders.io.write_table import unescaped
 
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 DELIMITERS = ",\t;|"
+MOST_NOTES = 5
+FENCE = re.compile(r"\s*(?:```|~~~)\w*\s*")
 
 
 class Dialect(NamedTuple):
@@ -32,44 +34,63 @@ class Dialect(NamedTuple):
     delimiter: str
     padded: bool
     """Whether a space follows each delimiter, as people type it."""
+    is_even: bool
+    """Whether there are several columns, and the rows have as many cells as the header."""
+
+    @property
+    def likelihood(self) -> tuple[object, ...]:
+        return self.header.fit.usable, self.is_even, self.header.likelihood, -self.header.number
 
 
-def find_table(source: Source, judge: Judge) -> Table | None:
-    """The table in a text file, or None where the file is not one."""
+def find_table(source: Source, judge: Judge, *, prose: bool = False) -> Table | None:
+    """The table in a text file, or None where the file is not one.
+
+    With `prose`, cells hold running text, so a short row may be part of one that a line break cut.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    dialects = []
-    for delimiter in dict.fromkeys(SUFFIXES.get(source.suffix, "") + DELIMITERS):
-        rows = _first_rows(source.head, delimiter)
-        header = find_header(rows, judge)
-        if header and (source.suffix in SUFFIXES or _is_regular(header, rows)):
-            cells = list(filter(None, dict(rows)[header.number][1:]))
-            padded = bool(cells) and all(cell.startswith(" ") for cell in cells)
-            if padded:
-                header = find_header(_first_rows(source.head, delimiter, padded), judge) or header
-            dialects.append(Dialect(header, delimiter, padded))
-    if not dialects:
+    delimiters = dict.fromkeys(SUFFIXES.get(source.suffix, "") + DELIMITERS)
+    dialects = filter(None, (_dialect(source, judge, delimiter) for delimiter in delimiters))
+    if not (best := max(dialects, key=lambda dialect: dialect.likelihood, default=None)):
         return None
-    best = max(dialects, key=lambda dialect: (dialect.header.likelihood, -dialect.header.number))
-    return Table(best.header, named_rows(source, best.header.names, _rows(source, best), "line"))
+    rows = _rows(source, best)
+    if prose:
+        rows = _unbroken(source, rows, len(best.header.names))
+    header = best.header._replace(names=list(map(unescaped, best.header.names)))
+    return Table(header, named_rows(source, header.names, rows, "line"))
+
+
+def _dialect(source: Source, judge: Judge, delimiter: str) -> Dialect | None:
+    rows = _first_rows(source.head, delimiter)
+    if not (header := find_header(rows, judge)):
+        return None
+    cells = list(filter(None, dict(rows)[header.number][1:]))
+    if padded := bool(cells) and all(cell.startswith(" ") for cell in cells):
+        rows = _first_rows(source.head, delimiter, padded)
+        header = find_header(rows, judge) or header
+    width, (usable, known) = len(header.names), header.fit
+    below = [len(cells) for number, cells in rows if number > header.number]
+    is_even = width > 1 and below.count(width) >= len(below) * 0.8
+    # Prose can have a line "Abstract" or "Title, authors and year", but not even rows below it.
+    is_table = (
+        source.suffix in SUFFIXES
+        or (is_even and bool(below) and (usable or known > 1))
+        or (is_even and len(below) > 1 and width > 2 and not padded)
+        or (usable and known > 1 and header.number == rows[0][0])
+    )
+    return Dialect(header, delimiter, padded, is_even) if is_table else None
 
 
 def _first_rows(head: str, delimiter: str, padded: bool = False) -> list[Row]:
     reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=padded)
     rows: list[Row] = []
     with suppress(csv.Error):
-        filled = ((reader.line_num, cells) for cells in reader if not is_blank(cells))
+        filled = ((reader.line_num, cells) for cells in reader if _is_filled(cells))
         rows.extend(islice(filled, HEADER_SEARCH))
     return rows
 
 
-def _is_regular(header: Header, rows: list[Row]) -> bool:
-    """Prose can have a line "Abstract" or "Title, authors and year", but not even rows below it."""
-    width = len(header.names)
-    below = [len(cells) for number, cells in rows if number > header.number]
-    is_even = below.count(width) > len(below) * 0.8
-    if header.fit.known_columns > 1:
-        return is_even or (header.fit.usable and header.number == rows[0][0])
-    return header.fit.usable and width > 1 and is_even
+def _is_filled(cells: list[str]) -> bool:
+    return not is_blank(cells) and not (FENCE.fullmatch(cells[0]) and is_blank(cells[1:]))
 
 
 def _rows(source: Source, dialect: Dialect) -> Iterator[Row]:
@@ -92,9 +113,12 @@ def _rows(source: Source, dialect: Dialect) -> Iterator[Row]:
                 feed(), delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True
             ):
                 number, line = current[-1]
-                if len(cells) < len(dialect.header.names) and line[-1] not in "\r\n":
-                    log.warning("%s, line %d: the last row is cut short.", source.path, number)
-                yield current[0][0], cells
+                if len(cells) > 1 or _is_filled(cells):
+                    if len(cells) < len(dialect.header.names) and line[-1] not in "\r\n":
+                        warn(f"{source.path}, line {number}: the last row is cut short.")
+                    if len(current) > 1 or "'" in line:
+                        cells = [unescaped(cell) if cell[:1] == "'" else cell for cell in cells]
+                    yield current[0][0], cells
                 current.clear()
             return
         except csv.Error:
@@ -110,3 +134,44 @@ def _rows(source: Source, dialect: Dialect) -> Iterator[Row]:
         yield number, cells
         again.extendleft(reversed(current[1:]))
         current.clear()
+
+
+def _unbroken(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Refuse the pieces of a row, and leave out the notes below a table.
+
+    Some programs drop a row's last cells when they are empty, so being short is not enough.
+    """
+    above, above_width = 0, width
+    begins_with_ids = None
+    lone: list[Row] = []
+    for row in rows:
+        number, cells = row
+        if len(cells) < width:
+            if is_blank(cells):
+                continue
+            is_words = " " in cells[0].strip()
+            if len(cells) == 1 and is_words and above and len(lone) < MOST_NOTES:
+                lone.append(row)
+                continue
+            if begins_with_ids:
+                is_rest = is_words or (cells[0][-1:] == "." and above_width < width)
+            else:
+                is_rest = bool(above) and above_width + len(cells) - 1 == width
+            if is_rest:
+                raise _broken(source, above if above_width < width else number)
+        elif begins_with_ids is not False:
+            begins_with_ids = " " not in cells[0].strip()
+        if lone and not is_blank(cells):
+            raise _broken(source, above if above_width < width else lone[0][0])
+        above, above_width = number, len(cells)
+        yield row
+    for number, cells in lone:
+        warn(f"{source.path}, line {number}: left out a note below the table: {cells[0][:60]!r}.")
+
+
+def _broken(source: Source, line: int) -> InputError:
+    problem = (
+        "the row has fewer cells than the header, as if a line break had cut it. "
+        "Put double quotes around text that runs over several lines, or add the missing separators."
+    )
+    return source.error(problem, f"line {line}")

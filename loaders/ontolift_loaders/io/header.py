@@ -6,10 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ontolift_loaders.errors import warn
 from ontolift_loaders.io.source import Source
 
 HEADER_SEARCH = 50
 """How many rows, empty ones aside, are searched for the header."""
+
+FIGURE = re.compile(r"[-+]?\d[\d.,' ]*%?(?: [a-z]+)?|-|=\w+\(.*\)")
+RULE = re.compile(r":?[-=_]{3,}:?")
+TOTALS = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|average"
+TOTAL = re.compile(
+    rf"(?:{TOTALS})(?: (?:records|rows|included|count))?:?(?P<count> \(?(?:n ?= ?)?\d.{{0,20}})?",
+    re.I,
+)
+SUSPECT = re.compile(rf"\s*(?:$|[-=_:]|{TOTALS})", re.I)
+"""How the first cell of a ruled line or a row of totals begins."""
+UNIT = re.compile(r"[-–%#]|\(.{1,20}\)|\[.{1,5}\]|[01yn]/[01yn]|yes/no|years?|yyyy", re.I)
 
 Row = tuple[int, Sequence[str]]
 """A row's number in the file, and its cells."""
@@ -53,15 +65,19 @@ def is_blank(cells: Iterable[str]) -> bool:
 
 
 def find_header(rows: Iterable[Row], judge: Judge) -> Header | None:
-    """The row that looks most like a header. Exports put search queries and titles above it."""
-    headers, widest = [], 1
+    """The row that looks most like a header. Exports put search queries and titles above it.
+
+    Data can say "Title" or "Abstract" too. So a row must be clearly wider than all above it, as
+    a header is below a title, or else consist mostly of known names.
+    """
+    headers: list[Header] = []
+    widest = 1
     for number, cells in rows:
         names = _names(cells)
         fit, width = judge(names), sum(map(bool, names))
-        # One known name in a row no wider than those above is data that says "Abstract".
-        if fit.known_columns > 1 or width > widest or widest == 1:
+        if widest == 1 or width > widest or fit.known_columns > max(1, width / 2):
             headers.append(Header(number, names, fit))
-        widest = max(widest, width)
+        widest = max(widest, 2 * width if fit.usable and width > 1 else width)
     return max(headers, key=lambda header: header.likelihood, default=None)
 
 
@@ -74,14 +90,30 @@ def _names(cells: Sequence[str]) -> list[str]:
     return names
 
 
+def _furniture(cells: Sequence[str], is_first: bool) -> str | None:
+    """What a row is, if it is there for the eye and holds no record."""
+    first, *others = filled = [cell.strip() for cell in cells if cell.strip()]
+    if is_first and all(map(UNIT.fullmatch, filled)):
+        return "a row of units"
+    if all(map(RULE.fullmatch, filled)):
+        return "a ruled line"
+    total = TOTAL.fullmatch(first)
+    if total and (others or total["count"]) and all(map(FIGURE.fullmatch, others)):
+        return "a row of totals"
+    return None
+
+
 def named_rows(
     source: Source, names: list[str], rows: Iterable[Row], unit: str
 ) -> Iterator[tuple[str, dict[str, str]]]:
     width = len(names)
     unnamed = [index for index, name in enumerate(names) if not name]
-    for number, cells in rows:
-        if is_blank(cells) or (cells[0].endswith(names[0]) and _names(cells) == names):
+    for count, (number, cells) in enumerate(row for row in rows if not is_blank(row[1])):
+        if cells[0].endswith(names[0]) and _names(cells) == names:
             continue  # Files that were joined end to end repeat their header.
+        if (not count or SUSPECT.match(cells[0])) and (kind := _furniture(cells, not count)):
+            warn(f"{source.path}, {unit} {number}: left out {kind}.")
+            continue
         if len(cells) > width and not is_blank(cells[width:]):
             problem = (
                 f"the row has {len(cells)} cells and the header has {width}. "

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import IO, cast
@@ -22,9 +23,18 @@ MAX_RECORD = 50_000_000
 """The most characters in one record, in any format."""
 BLOCK = 1 << 16
 HEAD = 1 << 18
+ZIP = b"PK\x03\x04"
 
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+"""Other single-byte encodings cannot be told from Windows-1252 on mostly English text."""
+GARBLED = re.compile(
+    r"[ÂÃÄÅÎÏÐÑ][\xa0-¿Œ-™]|â[€‰ˆ„†][\xa0-¿Œ-™]"  # UTF-8, as in SjÃ¶gren.
+    r"|[À-ÿ]{4}|(?:[°-÷][¡-þ]){3}|(?:[‚ƒ][@-™]){3}"  # Another script.
+    r"|[a-z][ŠŽÀ-ÖØ-Þ][a-z]"  # Mac Roman, as in CrohnÕs.
+)
+"""What other encodings look like when they are read as Windows-1252."""
 XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-|iso-8859-1\b)([\w-]+)""", re.I)
-ENCODING_MEND = "Save it as UTF-8, or name its encoding with --encoding."
+ENCODING_MEND = "Save it as UTF-8, or name its encoding with `encoding=`."
 SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 """What reading a cut or corrupted archive raises."""
@@ -36,9 +46,15 @@ class Source:
     """One open file. Each of `rewound`, `text` and `lines` starts again from its beginning."""
 
     def __init__(self, path: Path, stream: IO[bytes], encoding: str | None) -> None:
-        self.path, self._stream, self._given_encoding = path, stream, encoding
+        self.path, self._stream = path, stream
+        declared = XML_ENCODING.match(self.rewound().read(200))
+        self._named_encoding = encoding or (declared and declared[1].decode())
         self.name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
         self.suffix = self.name.suffix.lower()
+        self._is_sound = False
+
+    def decoded_as(self, encoding: str) -> "Source":
+        return Source(self.path, self._stream, encoding)
 
     def error(self, problem: str, place: str | None = None) -> InputError:
         return InputError(self.path, problem, place)
@@ -54,51 +70,55 @@ class Source:
     def starts_with(self, *signatures: bytes) -> bool:
         return self.rewound().read(8).startswith(signatures)
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.starts_with(ZIP, b"\xd0\xcf\x11\xe0")
+
     def rewound(self) -> IO[bytes]:
         self._stream.seek(0)
         return self._stream
 
     @cached_property
     def encoding(self) -> str:
-        if self._given_encoding:
-            return self._given_encoding
-        if not (sample := self._first_block_beyond_ascii()):
-            return "utf_8"
-        declared = XML_ENCODING.match(self.rewound().read(200))
-        from charset_normalizer import from_bytes
+        if self._named_encoding:
+            return self._named_encoding
+        import chardet
 
-        # On mostly English text the single-byte code pages cannot be told apart. The library's
-        # scores are not used, as they can prefer "â‰¥5" to "≥5": the first that decodes wins.
-        order = ["utf_8", "utf_32", "utf_16", declared[1].decode() if declared else "cp1252"]
-        found = from_bytes(sample, cp_isolation=order, threshold=1e9, preemptive_behaviour=False)
-        if not found:
-            raise self.error(f"this is not UTF-8, UTF-16 or Windows-1252 text. {ENCODING_MEND}")
-        return min(found, key=lambda match: match.encoding not in order[:3]).encoding
-
-    def _first_block_beyond_ascii(self) -> bytes:
         stream = self.rewound()
-        while block := bytearray(stream.read(BLOCK)):
-            if not block.isascii():
-                while not block[-2:].isascii() and (more := stream.read(2)):
-                    block += more  # Do not end inside a character.
-                return bytes(block)
-        return b""
+        blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
+        sample = next(filterfalse(bytes.isascii, blocks), b"")
+        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """The text after any byte order mark, with its line ends as they are."""
         encoding = self.encoding
-        text = io.TextIOWrapper(self.rewound(), encoding, newline="")
         try:
+            text = io.TextIOWrapper(self.rewound(), encoding, newline="")
+        except LookupError:
+            raise self.error(f"the encoding {encoding} is unknown. {ENCODING_MEND}") from None
+        try:
+            if encoding == "Windows-1252" and not (self._named_encoding or self._is_sound):
+                self._refuse_garbled(text)
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
         except UnicodeError:
-            problem = f"the text is not valid {encoding.replace('_', '-')}. {ENCODING_MEND}"
+            problem = f"the text is not valid {encoding}. {ENCODING_MEND}"
             raise self.error(problem, self._undecodable_place()) from None
         finally:
             if not self._stream.closed:
                 text.detach()
+
+    def _refuse_garbled(self, text: IO[str]) -> None:
+        """Nearly any bytes are valid Windows-1252, so only what they spell shows a mistake."""
+        for number, line in enumerate(iter(lambda: text.readline(HEAD), ""), 1):
+            if not line.isascii() and (found := GARBLED.search(line)):
+                sample = line[max(found.start() - 10, 0) : found.end() + 10].strip()
+                problem = f"the file is not all UTF-8, and Windows-1252 gives {sample!r}."
+                raise self.error(f"{problem} {ENCODING_MEND}", f"line {number}")
+        self._is_sound = True
+        text.seek(0)
 
     def _undecodable_place(self) -> str | None:
         lines = io.TextIOWrapper(self.rewound(), self.encoding, errors="replace")

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 
+from ontolift_loaders.errors import warn
 from ontolift_loaders.io.header import (
     HEADER_SEARCH,
     Judge,
@@ -12,9 +13,8 @@ from ontolift_loaders.io.header import (
     is_blank,
     named_rows,
 )
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io.source import ZIP, Source
 
-ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 MAX_WORKBOOK = 1_000_000_000
 """The most bytes in an unpacked workbook, which has to be held in memory."""
@@ -22,13 +22,14 @@ MAX_WORKBOOK = 1_000_000_000
 
 def find_tables(source: Source, judge: Judge) -> Iterator[Table]:
     """A table for each sheet that is not empty."""
-    for name, rows in _sheets(source):
+    for name, rows in sheets(source):
         if header := find_header(rows[:HEADER_SEARCH], judge):
             below = [row for row in rows if row[0] > header.number]
             yield Table(header, named_rows(source, header.names, below, "row"), name)
 
 
-def _sheets(source: Source) -> Iterator[tuple[str, list[Row]]]:
+def sheets(source: Source) -> Iterator[tuple[str, list[Row]]]:
+    """The name and the filled rows of each sheet that is not hidden."""
     import fastexcel
 
     try:
@@ -37,6 +38,9 @@ def _sheets(source: Source) -> Iterator[tuple[str, list[Row]]]:
         workbook = fastexcel.read_excel(source.rewound().read())
         for name in workbook.sheet_names:
             sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            if sheet.visible != "visible":
+                warn(f"{source.path}: left out the hidden sheet {name!r}.")
+                continue
             rows = enumerate(sheet.to_polars().fill_null("").iter_rows(), 1)
             yield name, [(number, cells) for number, cells in rows if not is_blank(cells)]
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:

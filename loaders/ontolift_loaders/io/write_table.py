@@ -20,7 +20,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 SHEET_ROWS = 1_048_575
 """Excel's limit, less the header."""
 CELL_CHARACTERS = 32_767
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
@@ -117,3 +117,8 @@ def _sheet_text(text: str) -> str:
 def _inert(value: Any) -> Any:
     is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
     return f"'{value}" if is_formula else value
+
+
+def unescaped(cell: str) -> str:
+    """A cell as it was before it was written."""
+    return cell[1:] if cell.startswith("'") and _inert(cell[1:]) == cell else cell
