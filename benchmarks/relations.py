@@ -36,8 +36,7 @@ from ontolift.relations.evaluation import cross_validate
 from ontolift.relations.model import RelationModel
 from ontolift.settings import Settings
 from ontolift_loaders.documents import read_documents
-from ontolift_loaders.sentences import NONE, RELATIONS, read_sentences
-from ontolift_loaders.sentences.biotext import plain_sentence
+from ontolift_loaders.sentences import NONE, RELATIONS, plain_sentence, read_sentences
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
 CORPUS = DATA / "relations/sentences_with_roles_and_relations.txt"

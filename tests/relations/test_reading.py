@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from ontolift.classify.relations.representations import KINDS
 from ontolift.classify.relations.sentences import without_repeats
 from ontolift_loaders.errors import InputError
-from ontolift_loaders.sentences import LabelledSentence, read_sentences
-from ontolift_loaders.sentences.biotext import plain_sentence
+from ontolift_loaders.sentences import LabelledSentence, plain_sentence, read_sentences
 
 TOKENS = "Aspirin ( 75 mg ) , unlike warfarin , did n't prevent stroke in 5 % of Ann 's cases ."
 PRINTED = "Aspirin (75 mg), unlike warfarin, didn't prevent stroke in 5% of Ann's cases."
@@ -82,7 +81,7 @@ def test_workbook_with_named_columns(tmp_path):
         ("sentence,label\n ,cure\n", "line 2: the sentence is empty"),
         ("claim,verdict\nA.,cure\n", "Its columns are claim, verdict"),
         ("A .||NONE\nB .||NONE\nC .\n", "line 3: expected a sentence, then ||"),
-        ("", "expected the BioText corpus"),
+        ("", "give the BioText corpus"),
     ],
 )
 def test_faults_are_placed(tmp_path, content, message):

@@ -1,6 +1,5 @@
 """Documents from files, or from the texts, dicts and data frames that a program holds."""
 
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -9,14 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-
 from ontolift_loaders.documents.columns import Columns, Layout
 from ontolift_loaders.documents.document import SECTIONS, Deletion, Document
 from ontolift_loaders.documents.formats import pubtator
 from ontolift_loaders.documents.formats.detect import documents_in
 from ontolift_loaders.errors import InputError, OntoliftError, warn
-from ontolift_loaders.io import Paths, as_paths, input_files, open_input
+from ontolift_loaders.io import Paths, as_paths, held_records, input_files, open_input
 from ontolift_loaders.phrasing import counted
 
 Readable = Any
@@ -117,6 +114,8 @@ def read_documents(
     some of title, abstract, body and keywords. A record that cannot be read raises an error.
     """
     given = Path(paths) if isinstance(paths, str) else paths
+    if isinstance(given, Mapping) and all(isinstance(key, PathLike) for key in given):
+        given = list(given)
     if isinstance(given, Sequence | Set | Iterator) and not isinstance(given, Documents):
         given = [Path(item) if isinstance(item, str) else item for item in given]
     return Inputs.of(given, columns, sections=sections, encoding=encoding).read()
@@ -208,7 +207,7 @@ def _is_path(given: object) -> bool:
 
 def _held_documents(held: Any, columns: Columns) -> Iterator[Document]:
     layouts: dict[tuple[str, ...], Layout] = {}
-    for number, item in enumerate(_items(held), 1):
+    for number, item in enumerate(held_records(held), 1):
         if isinstance(item, Document):
             yield item
         elif hasattr(item, "to_document"):
@@ -216,47 +215,14 @@ def _held_documents(held: Any, columns: Columns) -> Iterator[Document]:
         elif isinstance(item, PathLike):
             yield from read_documents(item, columns)
         elif isinstance(item, Mapping):
-            row = {str(name): _json_value(value) for name, value in item.items()}
+            row = item
             if (layout := layouts.get(names := tuple(row))) is None:
                 layout = layouts[names] = Layout(names, columns)
                 if problem := layout.problem():
                     raise OntoliftError(f"In record {number}, {problem}")
             yield layout.document(row, str(number))
-        elif isinstance(text := _json_value(item), str | None):
-            yield Document(id=str(number), body=text or "")
+        elif isinstance(item, str | None):
+            yield Document(id=str(number), body=str(item or ""))
         else:
             kind = type(item).__name__
             raise OntoliftError(f"Record {number} is a {kind}, not a text, dict or Document.")
-
-
-def _items(held: Any) -> Iterable[Any]:
-    if isinstance(held, Mapping):
-        lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
-        if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
-            return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
-        return [held]
-    if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
-        return held
-    import narwhals
-
-    frame = narwhals.from_native(held, pass_through=True)
-    if isinstance(frame, narwhals.LazyFrame):
-        frame = frame.collect()
-    if isinstance(frame, narwhals.DataFrame):
-        return frame.iter_rows(named=True)
-    return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
-
-
-def _json_value(value: Any) -> Any:
-    """A cell as JSON would hold it, with None for each way of saying that it is missing."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    return msgspec.to_builtins(value, enc_hook=str)

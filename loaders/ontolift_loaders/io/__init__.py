@@ -1,5 +1,6 @@
 """Opening inputs, writing outputs safely, and tables in both directions."""
 
+from ontolift_loaders.io.frames import held_records
 from ontolift_loaders.io.header import Fit, Table, plain_name
 from ontolift_loaders.io.output import (
     MODEL,
@@ -12,7 +13,7 @@ from ontolift_loaders.io.output import (
     replacing,
 )
 from ontolift_loaders.io.source import Paths, Source, as_paths, input_files, open_input
-from ontolift_loaders.io.tables import TableRow, find_tables, read_table
+from ontolift_loaders.io.tables import TableRow, bare_rows, find_tables, read_table
 from ontolift_loaders.io.write_table import TABLE_SUFFIXES, without_clashes, write_table
 
 __all__ = [
@@ -26,8 +27,10 @@ __all__ = [
     "TableRow",
     "Target",
     "as_paths",
+    "bare_rows",
     "check_output",
     "find_tables",
+    "held_records",
     "input_files",
     "needing_room",
     "open_input",

@@ -1,0 +1,53 @@
+"""Records that a program holds: dicts, and the rows of pandas, polars and Arrow tables."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+
+def held_records(held: Any) -> Iterator[Any]:
+    """Each item of `held`, or `held` itself if it is one. A row comes as a dict of JSON values."""
+    for item in _items(held):
+        if isinstance(item, Mapping):
+            yield {str(name): json_value(value) for name, value in item.items()}
+        else:
+            yield None if _is_missing(item) else item
+
+
+def _items(held: Any) -> Iterable[Any]:
+    if isinstance(held, Mapping):
+        lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
+        if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
+            return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
+        return [held]
+    if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
+        return held
+    import narwhals
+
+    frame = narwhals.from_native(held, pass_through=True)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, narwhals.DataFrame):
+        return frame.iter_rows(named=True)
+    return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
+
+
+def json_value(value: Any) -> Any:
+    """A cell as JSON would hold it, with None for each way of saying that it is missing."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, str | int):
+        return value
+    if _is_missing(value):
+        return None
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return msgspec.to_builtins(value, enc_hook=str)
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float):
+        return not math.isfinite(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
