@@ -5,7 +5,10 @@ from . import relations as relations
 from . import study as study
 from ._support.loaders import Columns as Columns
 from ._support.loaders import Document as Document
+from ._support.loaders import Inputs as Inputs
 from ._support.loaders import OntoliftError as OntoliftError
+from ._support.loaders import deduplicate as deduplicate
+from ._support.loaders import find_duplicates as find_duplicates
 from ._support.loaders import read_documents as read_documents
 from .enrich import Enricher as Enricher
 from .enriched import EnrichedDocument as EnrichedDocument
