@@ -117,18 +117,18 @@ def test_duplicates(a, b, rule):
         (
             paper(LONG + ". Part I", pages="77"),
             paper(LONG + ". Part II", pages="77"),
-            "volume and page",
+            "similar titles",
         ),
-        (paper(pages="77"), paper(LONG + ": reply", pages="77"), "volume and page"),
+        (paper(pages="77"), paper(LONG + ": reply", pages="77"), "similar titles"),
         (
             poster("Hypertension after laser surgery"),
             poster("Hypotension after laser surgery"),
-            "page",
+            "similar titles",
         ),
         (
             poster("Vaccines against hepatitis A virus"),
             poster("Vaccines against hepatitis B virus"),
-            "page",
+            "similar titles",
         ),
         (
             poster("Exercise in people with asthma"),

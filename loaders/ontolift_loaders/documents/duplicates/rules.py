@@ -203,6 +203,6 @@ class _Comparison:
             return "similar abstracts"
         if self.pages and self.volume and (self.titles or (self.authors and self.is_one_article)):
             return "the same volume and page"
-        if self.doi and self.titles_are(Titles.ALIKE):
+        if self.doi and self.titles_are(Titles.ALIKE) and self.authors is not False:
             return "the same DOI"
         return None
