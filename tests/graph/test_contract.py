@@ -2,15 +2,17 @@
 
 import itertools
 import random
+from dataclasses import replace
 
+import msgspec
 import networkx as nx
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from ontolift.graph.protocol import Concept
-from ontolift.graph.store import open_graph, write_graph
-from support.graphs import tables_from_edges
+from ontolift.graph.protocol import Concept, ConceptDetails, GraphError, Relation
+from ontolift.graph.store import open_graph, using_graph, write_graph
+from support.graphs import tables_from_edges, with_edges
 
 HOSTILE = [
     "x'}) DETACH DELETE n //",
@@ -52,16 +54,43 @@ ORACLE.add_nodes_from(["alone", "long"])
 MERGED = {f"😀😀{text}": text for text in HOSTILE}
 
 
+def stated_by(edge):
+    draw = random.Random(str(edge))
+    return tuple(sorted(draw.sample(["ONE", "TWO", "odd' ü"], draw.randint(1, 2))))
+
+
+def random_pairs(seed, count):
+    draw = random.Random(seed)
+    return {tuple(draw.sample(sorted(ORACLE), 2)) for _ in range(count)}
+
+
+STATED = {edge: stated_by(edge) for edge in ORACLE.edges}
+FILED = {edge: (*stated_by(edge), "topics") for edge in random_pairs(0, 60) if edge not in STATED}
+RELATED = {(a, "filed_under", b): sources for (a, b), sources in FILED.items()} | {
+    (a, type_, b): stated_by((a, b))
+    for type_ in ("may_treat", "match", "same_as")
+    for a, b in [*random_pairs(type_, 150), ("alone", "long")]
+}
+HIERARCHIES = [("ONE",), ("TWO", "odd' ü"), ("topics",)]
+
+
+def oracle_of(sources):
+    edges = (STATED | FILED).items()
+    return nx.DiGraph(edge for edge, stating in edges if set(stating) & set(sources))
+
+
 @pytest.fixture(scope="module")
 def tables():
     names = {text: [f"{text} first", f"second {text}"] for text in HOSTILE}
-    return tables_from_edges(
+    built = tables_from_edges(
         EDGES,
         names | {"alone": "Alone", "long": LONG_NAME},
         same_as=MERGED.items(),
         types={"alone": "T047"},
         definitions={"alone": 'It says "no" \\ twice.'},
     )
+    concepts = built.concepts.with_columns(xrefs=pl.concat_list("X:" + pl.col("id")))
+    return with_edges(replace(built, concepts=concepts), STATED, RELATED)
 
 
 @pytest.fixture(scope="module", params=["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)])
@@ -123,6 +152,7 @@ def test_an_unknown_id_is_out_of_reach(graph):
 def test_asking_for_nothing_gives_nothing(graph):
     assert graph.distances([], 3) == []
     assert graph.resolve([]) == graph.concepts([]) == graph.hypernyms([], 2) == {}
+    assert graph.parents([]) == graph.relations([]) == graph.details([]) == {}
 
 
 def test_only_resolve_knows_merged_ids(graph):
@@ -131,13 +161,10 @@ def test_only_resolve_knows_merged_ids(graph):
     assert graph.concepts(MERGED) == graph.hypernyms(MERGED, 1) == {}
 
 
-def test_concepts_come_back_as_loaded(graph, tables):
-    rows = tables.concepts.to_dicts()
-    expected = {
-        row["id"]: Concept(**{k: tuple(v) if isinstance(v, list) else v for k, v in row.items()})
-        for row in rows
-    }
-    assert graph.concepts([*expected, "unknown"]) == expected
+@pytest.mark.parametrize(("call", "kind"), [("concepts", Concept), ("details", ConceptDetails)])
+def test_concepts_come_back_as_loaded(graph, tables, call, kind):
+    expected = {row["id"]: msgspec.convert(row, kind) for row in tables.concepts.to_dicts()}
+    assert getattr(graph, call)([*expected, "unknown"]) == expected
     assert expected["long"].name == LONG_NAME
 
 
@@ -148,12 +175,78 @@ def test_scan_is_in_order_of_id(graph, tables, columns, monkeypatch):
 
 
 def test_tables_come_back_as_loaded(graph, tables):
-    stored = graph.tables()
+    stored = graph.within("ONE").tables()
     assert_frame_equal(stored.concepts, tables.concepts)
     assert_frame_equal(stored.isa, tables.isa)
+    assert_frame_equal(stored.relations, tables.relations)
     assert stored.info == graph.info == tables.info
 
 
 def test_location_opens_the_graph_again(graph):
     with open_graph(graph.location) as again:
         assert again.info == graph.info
+
+
+def test_a_borrowed_graph_stays_open(graph):
+    with using_graph(graph, "one") as borrowed:
+        assert borrowed.hierarchy == ("ONE",)
+    assert (graph.hierarchy, graph.resolve(["alone"])) == ((), {"alone": "alone"})
+
+
+@pytest.mark.parametrize("inward", [False, True])
+@pytest.mark.parametrize("types", [None, "MAY_TREAT", ["same_as", "match"], ["no such`"], []])
+def test_relations_are_found_from_either_end(graph, types, inward):
+    expected = {concept: [] for concept in ORACLE}
+    for (subject, type_, object_), sources in RELATED.items():
+        if types is None or type_ in (["may_treat"] if types == "MAY_TREAT" else types):
+            here, there = (object_, subject) if inward else (subject, object_)
+            expected[here].append(Relation(type_, there, sources))
+    found = graph.relations([*ORACLE, "unknown"], types, inward=inward)
+    assert found == {concept: sorted(edges) for concept, edges in expected.items()}
+
+
+@pytest.mark.parametrize("sources", [(), *HIERARCHIES])
+def test_each_edge_has_its_sources(graph, sources):
+    graph = graph.within("TWO").within(sources)
+    edges = sorted((oracle_of(sources) if sources else ORACLE).edges)
+    found = graph.parents([*sorted(ORACLE), "unknown"])
+    assert set(found) == set(ORACLE)
+    assert [((child, up), by) for child in sorted(found) for up, by in found[child].items()] == [
+        (edge, (STATED | FILED)[edge]) for edge in edges
+    ]
+    ids, child, parent = graph.edge_list()
+    assert [(ids[a], ids[b]) for a, b in zip(child, parent, strict=True)] == edges
+
+
+@pytest.mark.parametrize("sources", HIERARCHIES)
+def test_a_sources_hierarchy_is_a_graph_of_its_edges_alone(graph, sources):
+    graph, oracle = graph.within(sources), oracle_of(sources)
+    assert graph.size == len(oracle)
+    oracle.add_nodes_from(ORACLE)
+    for walk, directed in ((graph.hypernyms, oracle), (graph.hyponyms, oracle.reverse())):
+        for depth in (2, None):
+            found = {concept: list(steps.items()) for concept, steps in walk(oracle, depth).items()}
+            assert found == {concept: relatives(directed, concept, depth) for concept in oracle}
+    assert {id_: concept.descendants for id_, concept in graph.concepts(oracle).items()} == {
+        id_: len(nx.ancestors(oracle, id_)) for id_ in oracle
+    }
+
+    undirected = oracle.to_undirected()
+    lengths = dict(nx.all_pairs_shortest_path_length(undirected, 4))
+    pairs = [*sorted(random_pairs(1, 100)), *((a, list(lengths[a])[-1]) for a in sorted(oracle))]
+    assert graph.distances(pairs, 3) == [lengths[a].get(b, 4) for a, b in pairs]
+    assert graph.paths(pairs, 4) == [
+        tuple(min(nx.all_shortest_paths(undirected, a, b))) if b in lengths[a] else ()
+        for a, b in pairs
+    ]
+
+
+def test_sources_are_named_as_people_type_them(graph):
+    assert graph.within([" two", "One"]).hierarchy == ("ONE", "TWO")
+    assert graph.within("all").hierarchy == ("ONE", "TWO", "odd' ü", "topics")
+    with pytest.raises(GraphError, match="no source 'topic'. Did you mean topics"):
+        graph.within("topic")
+    with pytest.raises(GraphError, match="No edge of this graph is from TEST"):
+        graph.within("TEST")
+    flat = graph.within("TEST", allow_flat=True)
+    assert (flat.hypernyms(["AND"], None), flat.size) == ({"AND": {}}, 0)

@@ -51,7 +51,7 @@ def test_replacing_needs_consent_and_stops_old_readers(db):
     with pytest.raises(GraphError, match="no Ontolift graph"):
         open_graph(db.address)
     write_graph(OLD, db.address)
-    with pytest.raises(GraphError, match="--replace"):
+    with pytest.raises(GraphError, match="replace=True"):
         write_graph(NEW, db.address)
     with open_graph(db.address) as reader:
         write_graph(NEW, db.address, replace=True)
@@ -139,7 +139,7 @@ class Killed(BaseException):
         ("AS hidden", OLD),
         ("SET graph = $pointer", NEW),
         ("DELETE theirs", NEW),
-        ("DELETE isa", NEW),
+        ("DELETE ours", NEW),
     ],
     ids=["staging", "unindexing", "relabelling", "committing", "reattaching", "deleting"],
 )
@@ -223,7 +223,7 @@ def test_analysts_and_the_engine_reach_concepts_through_indexes(db):
         assert db.read(search, index=f"ontolift_{index}", text=text)[0].values() == ["C"]
 
     [(generation,)] = rows(db, "MATCH (graph:OntoliftGraph) RETURN graph.generation")
-    gaps = {"generation": generation, "depth": 3, "bound": 3}
+    gaps = {"generation": generation, "depth": 3, "bound": 3, "types": "ISA|FILED_UNDER"}
     wanted = {
         "MATCH (c:Concept {id: 'C'}) RETURN c": "NodeIndexSeek",
         "MATCH (c:Concept {name: 'Myocardial Infarction'}) RETURN c": "NodeIndexSeek",

@@ -1,6 +1,6 @@
 // The undirected distance between $ids[$left[i]] and $ids[$right[i]], for each i.
 // Each id is looked up once. A pair with an unknown id, or no path within the bound, is left out.
-// $only_ours says that users have added no ISA edges, which saves reading each edge's mark.
+// $every_edge saves reading edges: no $sources are chosen, and users have added no ISA edges.
 UNWIND $ids AS id
 OPTIONAL MATCH (concept:{{generation}} {id: id})
 WITH collect([concept]) AS concepts // In lists, because collect would drop a bare null.
@@ -13,8 +13,9 @@ CALL (a, b) {
   RETURN 0 AS distance
   UNION ALL
   WITH a, b WHERE a <> b
-  MATCH path = shortestPath((a)-[:ISA*..{{bound}}]-(b))
-  WHERE all(isa IN relationships(path) WHERE $only_ours OR isa.ontolift)
+  MATCH path = shortestPath((a)-[:{{types}}*..{{bound}}]-(b))
+  WHERE all(edge IN relationships(path) WHERE $every_edge OR
+    edge.ontolift AND ($sources = [] OR any(source IN edge.sources WHERE source IN $sources)))
   RETURN length(path) AS distance
 }
 RETURN collect(i) AS pairs, collect(distance) AS distances

@@ -4,10 +4,12 @@ UNWIND $pairs AS pair
 MATCH (here:{{generation}} {id: pair[0]})
 MATCH (goal:{{generation}} {id: pair[1]})
 CALL (here, goal) {
-  MATCH (here)-[:ISA {ontolift: true}]-(next)
+  MATCH (here)-[step:{{types}} {ontolift: true}]-(next)
+  WHERE $sources = [] OR any(source IN step.sources WHERE source IN $sources)
   WITH next, next.id AS id ORDER BY id
-  MATCH path = shortestPath((next)-[:ISA*..{{bound}}]-(goal))
-  WHERE all(isa IN relationships(path) WHERE $only_ours OR isa.ontolift)
+  MATCH path = shortestPath((next)-[:{{types}}*..{{bound}}]-(goal))
+  WHERE all(edge IN relationships(path) WHERE $every_edge OR
+    edge.ontolift AND ($sources = [] OR any(source IN edge.sources WHERE source IN $sources)))
   RETURN id ORDER BY id LIMIT 1
 }
 RETURN pair[0] AS here, pair[1] AS goal, id AS next

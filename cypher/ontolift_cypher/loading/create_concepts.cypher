@@ -10,6 +10,12 @@ CREATE (concept:{{generation}} {
   names: $names[i],
   merged_ids: $merged_ids[i],
   definition: $definition[i],
-  descendants: $descendants[i]
+  descendants: $descendants[i],
+  name_sources: $name_sources[i],
+  code_sources: $code_sources[i],
+  code_names: $code_names[i],
+  secondary_codes: $secondary_codes[i],
+  xrefs: $xrefs[i],
+  xref_sources: $xref_sources[i]
 })
 RETURN collect(elementId(concept)) AS elements

@@ -1,6 +1,6 @@
-// Edges between the elements that create_concepts returned, which needs no index.
-// The mark `ontolift` tells them from ISA edges that users add.
-UNWIND range(0, size($child) - 1) AS i
-MATCH (child:{{generation}}) WHERE elementId(child) = $child[i]
-MATCH (parent:{{generation}}) WHERE elementId(parent) = $parent[i]
-CREATE (child)-[:ISA {sources: $sources[i], ontolift: true}]->(parent)
+// Edges of one type between the elements that create_concepts returned, which needs no index.
+// The mark `ontolift` tells them from edges that users add.
+UNWIND range(0, size($subject) - 1) AS i
+MATCH (subject:{{generation}}) WHERE elementId(subject) = $subject[i]
+MATCH (object:{{generation}}) WHERE elementId(object) = $object[i]
+CREATE (subject)-[:{{type}} {sources: $sources[i], ontolift: true}]->(object)

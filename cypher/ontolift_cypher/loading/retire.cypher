@@ -3,8 +3,8 @@
 MATCH (old:{{generation}})
 WITH old LIMIT $size
 CALL (old) {
-  MATCH (old)-[isa:ISA {ontolift: true}]-()
-  DELETE isa
+  MATCH (old)-[ours {ontolift: true}]-()
+  DELETE ours
 }
 CALL (old) {
   WITH old WHERE EXISTS { (old)--() }

@@ -1,1 +1,5 @@
 """One cleaned ontology graph, in either of two stores."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,6 +8,14 @@ from numpy.typing import NDArray
 from ontolift._support.arrays import Indexes, distinct, expand_ranges
 
 
+class EdgeList(NamedTuple):
+    """Edges between positions in `ids`, which is sorted and has only the concepts that they reach."""
+
+    ids: list[str]
+    child: Indexes
+    parent: Indexes
+
+
 class Adjacency(NamedTuple):
     """The neighbours of node `n` are `targets[starts[n]:starts[n + 1]]`."""
 
@@ -21,6 +29,10 @@ class Adjacency(NamedTuple):
 
     def of(self, node: int) -> Indexes:
         return self.targets[self.starts[node] : self.starts[node + 1]]
+
+    def origins(self) -> Indexes:
+        """The node that each edge leaves."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
     def walk(self, origins: Indexes, depth: int | None) -> tuple[Indexes, Indexes, Indexes]:
         """Walk from all origins at once.

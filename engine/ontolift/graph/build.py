@@ -50,7 +50,7 @@ def build_graph(
         raise GraphError("No concept is left to load. Check the filters and what is pruned.")
 
     parents = Adjacency.from_edges(isa["child"].to_numpy(), isa["parent"].to_numpy(), len(concepts))
-    concepts = concepts.with_columns(descendants=count_descendants(parents)).cast(CONCEPTS)
+    concepts = concepts.with_columns(descendants=count_descendants(parents))
     cycles = _cycles(concepts["id"], parents)
     summary = LoadSummary(
         rows_read=ontology.rows_read,
@@ -67,9 +67,9 @@ def build_graph(
         largest_cycles=cycles[:_LISTED],
         hubs=_hubs(concepts, isa),
     )
-    return GraphTables(
-        concepts, isa, GraphInfo(fingerprint=_fingerprint(concepts, isa), summary=summary)
-    )
+    info = GraphInfo(fingerprint=_fingerprint(concepts, isa), summary=summary)
+    unfilled = {name: pl.lit([], kind) for name, kind in CONCEPTS.items() if name not in concepts}
+    return GraphTables(concepts.with_columns(**unfilled).cast(CONCEPTS), isa, info)
 
 
 def _concepts(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFrame:

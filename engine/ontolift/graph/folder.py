@@ -18,7 +18,7 @@ from ontolift.graph.protocol import GraphError
 from ontolift.graph.summary import GraphInfo
 from ontolift_loaders.io.output import needing_room, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "graph.json"
 _LOCK = "load.lock"
 _GENERATIONS = "generation-" + "[0-9a-f]" * 16
@@ -47,15 +47,15 @@ def read_manifest(folder: Path) -> Manifest:
     if not holds_graph(folder):
         raise GraphError(
             f"There is no graph in {folder}. Load one with `ontolift load`, "
-            "or name another with --graph."
+            "or name another with `graph=`."
         )
     content = (folder / MANIFEST).read_bytes()
     try:
         version = msgspec.json.decode(content, type=_Versioned).format_version
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise GraphError(
-                f"{folder} holds a graph of format {version}, and this Ontolift reads format "
-                f"{FORMAT_VERSION}. Upgrade Ontolift, or load the graph again with --replace."
+                f"{folder} holds a graph of format {version}, and this Ontolift reads up to "
+                f"{FORMAT_VERSION}. Upgrade Ontolift, or load the graph again with `replace=True`."
             )
         return msgspec.json.decode(content, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -70,14 +70,14 @@ def check_files(folder: Path, manifest: Manifest) -> None:
 
 
 def damaged(path: Path) -> GraphError:
-    return GraphError(f"{path} is missing or damaged. Load the graph again with --replace.")
+    return GraphError(f"{path} is missing or damaged. Load the graph again with `replace=True`.")
 
 
 def check_writable(folder: Path, *, replace: bool) -> None:
     if holds_graph(folder) and not replace:
-        raise GraphError(f"{folder} already holds a graph. Add --replace to load over it.")
+        raise GraphError(f"{folder} already holds a graph. Add `replace=True` to load over it.")
     if folder.is_file() or (holds_graph(folder) and not _is_ours(folder)):
-        raise GraphError(f"{folder} is not an Ontolift graph. Name a new folder with --graph.")
+        raise GraphError(f"{folder} is not an Ontolift graph. Name a new folder with `graph=`.")
 
 
 def _is_ours(folder: Path) -> bool:

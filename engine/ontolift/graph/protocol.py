@@ -1,7 +1,7 @@
 """The calls that both stores answer, identically and in batches."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -13,10 +13,19 @@ from ontolift_loaders.errors import OntoliftError
 if TYPE_CHECKING:
     import polars as pl
 
+    from ontolift.graph.adjacency import EdgeList
     from ontolift.graph.tables import GraphTables
 
 Relatives = dict[str, int]
 """Concept ids with their least number of ISA steps, ordered by that number and then by id."""
+Sources = tuple[str, ...]
+
+IS_A = "isa"
+FILED_UNDER = "filed_under"
+"""The relation to a parent that a source gives and the pooled hierarchy leaves out.
+
+A source's own hierarchy is its ISA edges together with these. No pair has both.
+"""
 
 
 class GraphError(OntoliftError):
@@ -24,7 +33,7 @@ class GraphError(OntoliftError):
 
 
 class Concept(Struct, frozen=True, kw_only=True):
-    """One row of `GraphTables.concepts`."""
+    """What most work needs of a row of `GraphTables.concepts`."""
 
     id: str
     name: str
@@ -41,17 +50,68 @@ class Concept(Struct, frozen=True, kw_only=True):
         return 1 - math.log(self.descendants + 1) / math.log(max(concepts, 2))
 
 
+class ConceptDetails(Concept, frozen=True, kw_only=True):
+    """The whole row. A graph of format 1 has nothing in the further fields."""
+
+    name_sources: tuple[str, ...] = ()
+    code_sources: tuple[str, ...] = ()
+    code_names: tuple[int, ...] = ()
+    secondary_codes: tuple[str, ...] = ()
+    xrefs: tuple[str, ...] = ()
+    xref_sources: tuple[str, ...] = ()
+
+
+class Relation(Struct, frozen=True, order=True):
+    """An edge other than ISA, as seen from one end. `id` is the other end."""
+
+    type: str
+    id: str
+    sources: Sources
+
+
 class OntologyGraph(Protocol):
     """An open graph. Only `resolve` knows merged ids; unknown ids are left out of each answer."""
 
     location: str
     """The folder or address that opens this graph again."""
     info: GraphInfo
+    hierarchy: Sources = ()
+    """The sources whose own hierarchies are walked. With none, the ISA edges are."""
+
+    @property
+    def size(self) -> int:
+        """How many concepts the hierarchy has: all, or those that its sources' edges reach."""
+
+    def within(self, sources: str | Collection[str], *, allow_flat: bool = False) -> Self:
+        """This graph with the hierarchy of some sources, or of "all", in place of its ISA edges.
+
+        Walks, distances, `size` and concepts' `descendants` follow it; `scan` and `tables` do not.
+        Sources that give no edge at all are an error, unless `allow_flat`. Closing either graph
+        closes both.
+        """
 
     def resolve(self, ids: Iterable[str]) -> dict[str, str]:
         """The concept that stands for each id, merged or not."""
 
     def concepts(self, ids: Iterable[str]) -> dict[str, Concept]: ...
+
+    def details(self, ids: Iterable[str]) -> dict[str, ConceptDetails]:
+        """Concepts with the sources of their names and codes."""
+
+    def parents(self, ids: Iterable[str]) -> dict[str, dict[str, Sources]]:
+        """Each concept's parents in order of id, with all the sources that state each edge."""
+
+    def relations(
+        self,
+        ids: Iterable[str],
+        types: str | Collection[str] | None = None,
+        *,
+        inward: bool = False,
+    ) -> dict[str, list[Relation]]:
+        """The edges of these types, or of all but ISA, that leave each concept, by type and id.
+
+        With `inward`, those that arrive at it: the drugs that may treat a disease.
+        """
 
     def hypernyms(self, ids: Iterable[str], depth: int | None) -> dict[str, Relatives]:
         """Ancestors within `depth` steps, or all for None. No concept is its own ancestor."""
@@ -67,6 +127,9 @@ class OntologyGraph(Protocol):
 
         Empty where there is no path within `bound`.
         """
+
+    def edge_list(self) -> "EdgeList":
+        """Every edge of the hierarchy."""
 
     def scan(self, columns: Sequence[str]) -> Iterator["pl.DataFrame"]:
         """These columns of the concept table, in order of id, a slice at a time."""

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 Location = str | Path | None
 """None stands for `ONTOLIFT_GRAPH` or, failing that, a folder in the user's data directory."""
+GraphLike = Location | OntologyGraph
 
 
 def locate(location: Location) -> str | Path:
@@ -39,6 +42,15 @@ def open_graph(location: Location = None) -> OntologyGraph:
     return Neo4jGraph(place)
 
 
+@contextmanager
+def using_graph(graph: GraphLike, hierarchy: str | Collection[str] = ()) -> Iterator[OntologyGraph]:
+    """Open a location, or borrow a graph that is open and leave it so. See `within`."""
+    with ExitStack() as stack:
+        if graph is None or isinstance(graph, str | Path):
+            graph = stack.enter_context(open_graph(graph))
+        yield graph.within(hierarchy) if hierarchy else graph
+
+
 def check_writable(location: Location, *, replace: bool) -> None:
     """Fail now, and not after reading gigabytes, if `write_graph` would refuse."""
     place = locate(location)
@@ -48,7 +60,7 @@ def check_writable(location: Location, *, replace: bool) -> None:
     from ontolift.graph.neo4j.loading import holds_graph
 
     if holds_graph(place) and not replace:
-        raise GraphError(f"{place} already holds a graph. Add --replace to load over it.")
+        raise GraphError(f"{place} already holds a graph. Add `replace=True` to load over it.")
 
 
 def write_graph(tables: "GraphTables", location: Location = None, *, replace: bool = False) -> None:

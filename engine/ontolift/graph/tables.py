@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from ontolift.graph.protocol import FILED_UNDER as FILED_UNDER
 from ontolift.graph.summary import GraphInfo
 
 CONCEPTS = pl.Schema(
@@ -17,10 +18,7 @@ CONCEPTS = pl.Schema(
         "merged_ids": pl.List(pl.String),
         "definition": pl.String(),
         "descendants": pl.UInt32(),  # distinct concepts below this one
-    }
-)
-PROVENANCE = pl.Schema(
-    {
+        # From format 2 on:
         "name_sources": pl.List(pl.String),  # for each of `names`, its sources: "MSH,NCI"
         "code_sources": pl.List(pl.String),  # for each of `codes`, its source: HPO for HP:0001658
         "code_names": pl.List(pl.UInt32),  # for each of `codes`, where its own term is in `names`
@@ -29,7 +27,6 @@ PROVENANCE = pl.Schema(
         "xref_sources": pl.List(pl.String),  # for each of `xrefs`, the sources that state it
     }
 )
-"""The further columns of a concept, from format 2 on."""
 ISA = pl.Schema({"child": pl.UInt32(), "parent": pl.UInt32(), "sources": pl.List(pl.String)})
 RELATIONS = pl.Schema(
     {
@@ -40,11 +37,6 @@ RELATIONS = pl.Schema(
     }
 )
 
-FILED_UNDER = "filed_under"
-"""The relation to a parent that a source gives and the pooled hierarchy leaves out.
-
-A source's own hierarchy is its ISA edges together with these. No pair has both.
-"""
 SAME_AS = "same_as"
 """The relation between concepts that are stated to be the same and stay apart, smaller id first."""
 

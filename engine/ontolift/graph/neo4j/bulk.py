@@ -12,10 +12,11 @@ from pathlib import Path
 
 import polars as pl
 
-from ontolift.graph.neo4j import server
+from ontolift.graph.neo4j import schema, server
 from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.neo4j.lock import load_lock
 from ontolift.graph.protocol import GraphError
+from ontolift.graph.tables import GraphTables
 from ontolift_cypher import query
 
 log = logging.getLogger(__name__)
@@ -27,23 +28,22 @@ DATABASE = Path("data", "databases", "neo4j")
 SCRATCH = Path("data", "import")
 
 
-def stage(connection: Connection, generation: str, nodes: pl.DataFrame, isa: pl.DataFrame) -> bool:
+def stage(connection: Connection, generation: str, tables: GraphTables) -> bool:
     """Import the generation if that is safe and worthwhile, and say whether it was done."""
     local = connection.local
-    if not local or len(nodes) < FEWEST_CONCEPTS or not _is_empty(connection):
+    if not local or len(tables.concepts) < FEWEST_CONCEPTS or not _is_empty(connection):
         return False
-    logs_inside = any(
-        (local.home / DATABASE).glob("neostore.transaction.*")
-    )  # Unless reconfigured.
-    if not (logs_inside and _fits_csv(nodes) and _fits_csv(isa)):
+    # The swap needs the transaction logs inside the database, as the launcher puts them.
+    logs_inside = any((local.home / DATABASE).glob("neostore.transaction.*"))
+    if not (logs_inside and all(map(_fits_csv, (tables.concepts, tables.isa, tables.relations)))):
         return False
     with load_lock(connection):
         if not _is_empty(connection):  # Another load got there first.
             return False
-        log.info("Importing %s concepts with Neo4j's bulk importer", f"{len(nodes):,}")
+        log.info("Importing %s concepts with Neo4j's bulk importer", f"{len(tables.concepts):,}")
         shutil.rmtree(local.home / SCRATCH, ignore_errors=True)
         try:
-            _import(local.home / SCRATCH / generation, generation, nodes, isa)
+            _import(local.home / SCRATCH / generation, generation, tables)
         except BaseException:
             shutil.rmtree(local.home / SCRATCH, ignore_errors=True)
             raise
@@ -66,25 +66,27 @@ def _fits_csv(table: pl.DataFrame) -> bool:
     )
 
 
-def _import(scratch: Path, generation: str, nodes: pl.DataFrame, isa: pl.DataFrame) -> None:
+def _import(scratch: Path, generation: str, tables: GraphTables) -> None:
     server.prepare(scratch)
-    lists = pl.selectors.list()
-    joined = lists.list.join(SEPARATOR).name.suffix(":string[]")
-    nodes.lazy().with_row_index(":ID").with_columns(joined).drop(lists).rename(
+    texts = pl.col(pl.List(pl.String)).list.join(SEPARATOR).name.suffix(":string[]")
+    numbers = pl.col(pl.List(pl.UInt32)).cast(pl.List(pl.String)).list.join(SEPARATOR)
+    nodes = schema.node_properties(tables.concepts.lazy()).with_row_index(":ID")
+    nodes.select(~pl.selectors.list(), texts, numbers.name.suffix(":long[]")).rename(
         {"descendants": "descendants:long"}
     ).sink_csv(scratch / "concepts.csv", quote_style="non_numeric")
-    isa.lazy().select(
-        pl.col("child").alias(":START_ID"),
-        pl.col("parent").alias(":END_ID"),
-        joined,
+    schema.relationships(tables).select(
+        pl.col("subject").alias(":START_ID"),
+        pl.col("type").alias(":TYPE"),
+        pl.col("object").alias(":END_ID"),
+        texts,
         pl.lit(True).alias("ontolift:boolean"),
-    ).sink_csv(scratch / "isa.csv", quote_style="non_numeric")
+    ).sink_csv(scratch / "edges.csv", quote_style="non_numeric")
     server.run_admin(
         scratch,
         [
             *("database", "import", "full"),
             f"--nodes={generation}:Concept:OntoliftConcept=concepts.csv",
-            "--relationships=ISA=isa.csv",
+            "--relationships=edges.csv",
             "--id-type=actual",
             "--array-delimiter=U+001F",
             "--multiline-fields=true",

@@ -22,7 +22,8 @@ CHANGE_ROWS = 5_000
 def publish(writer: Writer, pointer: Pointer) -> None:
     generation = pointer.generation
     [staged] = writer.connection.read(query("engine/state", generation=generation))
-    if (staged["concepts"], staged["upward"]) != (pointer.concepts, pointer.edges):
+    expected = [pointer.concepts, pointer.edges, pointer.edges + pointer.relations]
+    if staged.values("concepts", "upward", "outward") != expected:
         raise GraphError("Something else changed the database during the load. Run it again.")
     log.info("Building Neo4j's indexes")
     writer.write(query("loading/mark_switching"), switching=True)

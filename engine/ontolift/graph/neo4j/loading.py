@@ -38,19 +38,21 @@ def holds_graph(address: str) -> bool:
 
 
 def write(tables: GraphTables, address: str, *, replace: bool) -> None:
-    nodes = _node_properties(tables.concepts)
+    _check_ids(tables.concepts)
     generation = schema.new_generation()
     with closing(Connection(address)) as connection:
         _check_version(connection)
-        imported = bulk.stage(connection, generation, nodes, tables.isa)
+        imported = bulk.stage(connection, generation, tables)
     # A new connection, as the old one would wait for transactions that an import has swept away.
     with closing(Connection(address)) as connection, load_lock(connection) as writer:
         if schema.read_pointer(connection) and not replace:
-            raise GraphError(f"{address} already holds a graph. Add --replace to load over it.")
+            raise GraphError(
+                f"{address} already holds a graph. Add `replace=True` to load over it."
+            )
         try:
             if not imported:
                 tidy(writer)
-                _stage(writer, generation, nodes, tables.isa)
+                _stage(writer, generation, tables)
             publish(writer, _pointer(generation, tables))
         except QueryError:
             tidy(writer)
@@ -67,12 +69,7 @@ def _check_version(connection: Connection) -> None:
         )
 
 
-def _node_properties(concepts: pl.DataFrame) -> pl.DataFrame:
-    """The concept table as nodes hold it.
-
-    Each `name` is short enough to index, and `full_name` keeps a longer one. Empty lists are left
-    out, because the bulk importer cannot write them and both ways must store the same.
-    """
+def _check_ids(concepts: pl.DataFrame) -> None:
     limit = schema.KEY_CHARACTERS
     ids = pl.concat([concepts["id"], concepts["merged_ids"].explode()])
     if len(too_long := ids.filter(ids.str.len_chars() > limit)):
@@ -80,34 +77,31 @@ def _node_properties(concepts: pl.DataFrame) -> pl.DataFrame:
             f"The id that begins {too_long[0][:40]!r} has more than {limit} characters, which "
             "Neo4j cannot index. Shorten it, or use the embedded store."
         )
-    name, lists = pl.col("name"), pl.selectors.list()
-    return concepts.with_columns(
-        pl.when(lists.list.len() > 0).then(lists),
-        name=name.str.head(limit),
-        full_name=pl.when(name.str.len_chars() > limit).then(name),
-    )
 
 
-def _stage(writer: Writer, generation: str, nodes: pl.DataFrame, isa: pl.DataFrame) -> None:
+def _stage(writer: Writer, generation: str, tables: GraphTables) -> None:
     def create_concepts(rows: pl.DataFrame) -> pl.Series:
         text = query("loading/create_concepts", generation=generation)
-        return pl.Series(writer.write(text, **rows.to_dict(as_series=False))[0]["elements"])
+        columns = schema.node_properties(rows.lazy()).collect().to_dict(as_series=False)
+        return pl.Series(writer.write(text, **columns)[0]["elements"])
 
-    log.info("Writing %s concepts to Neo4j", f"{len(nodes):,}")
+    log.info("Writing %s concepts to Neo4j", f"{len(tables.concepts):,}")
     # Two at a time, so that the server works on one batch while the next is being packed.
     with ThreadPoolExecutor(2) as pool:
-        created = pool.map(create_concepts, nodes.iter_slices(BATCH_ROWS))
+        created = pool.map(create_concepts, tables.concepts.iter_slices(BATCH_ROWS))
         elements = pl.concat([pl.Series(dtype=pl.String), *created], rechunk=True)
 
-    log.info("Writing %s ISA edges to Neo4j", f"{len(isa):,}")
+    edges = schema.relationships(tables)
+    log.info("Writing %s edges to Neo4j", f"{len(tables.isa) + len(tables.relations):,}")
     # One at a time, as batches that share a parent would deadlock.
-    for rows in isa.iter_slices(4 * BATCH_ROWS):
-        writer.write(
-            query("loading/create_edges", generation=generation),
-            child=elements.gather(rows["child"]).to_list(),
-            parent=elements.gather(rows["parent"]).to_list(),
-            sources=rows["sources"].to_list(),
-        )
+    for type_ in edges.select(pl.col("type").unique(maintain_order=True)).collect()["type"]:
+        for rows in edges.filter(type=type_).collect().iter_slices(4 * BATCH_ROWS):
+            writer.write(
+                query("loading/create_edges", generation=generation, type=type_),
+                subject=elements.gather(rows["subject"]).to_list(),
+                object=elements.gather(rows["object"]).to_list(),
+                sources=rows["sources"].to_list(),
+            )
 
 
 def _pointer(generation: str, tables: GraphTables) -> schema.Pointer:
@@ -116,6 +110,8 @@ def _pointer(generation: str, tables: GraphTables) -> schema.Pointer:
         generation=generation,
         concepts=len(tables.concepts),
         edges=len(tables.isa),
+        relations=len(tables.relations),
+        relation_types=tuple(tables.relations["type"].unique().sort()),
         fingerprint=tables.info.fingerprint,
         summary=msgspec.json.encode(tables.info.summary).decode(),
         switching=True,

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from neo4j import Record
+from ontolift.graph.adjacency import EdgeList
 from ontolift.graph.neo4j.connection import Connection, QueryError, batches
 from ontolift.graph.neo4j.schema import read_pointer
-from ontolift.graph.protocol import Concept, GraphError, OntologyGraph, Relatives
+from ontolift.graph.protocol import FILED_UNDER, IS_A, GraphError, Relation, Relatives, Sources
+from ontolift.graph.stored import C, StoredGraph
 from ontolift.graph.summary import GraphInfo, LoadSummary
 from ontolift_cypher import query
 
@@ -23,11 +25,9 @@ PARALLEL_QUERIES = 4
 FEWEST_PAIRS = 100
 BATCH_WALKS_UP = 2_000
 BATCH_WALKS_DOWN = 50  # One of these can reach much of the graph.
-ABSENT = {"definition": None, "types": (), "sources": (), "codes": (), "merged_ids": ()}
-"""What a property that a concept lacks stands for."""
 
 
-class Neo4jGraph(OntologyGraph):
+class Neo4jGraph(StoredGraph):
     """The graph at a Bolt address. If a later load replaces it, every call fails."""
 
     def __init__(self, address: str) -> None:
@@ -57,12 +57,24 @@ class Neo4jGraph(OntologyGraph):
         }
         return {id_: found[id_] for id_ in wanted if id_ in found}
 
-    def concepts(self, ids: Iterable[str]) -> dict[str, Concept]:
-        found = {}
-        for batch in batches(_distinct(ids), BATCH_ROWS):
-            for stored in self._ask(self._query("concepts"), ids=batch)[0]["concepts"]:
-                found[stored["id"]] = msgspec.convert(ABSENT | stored, Concept)
-        return found
+    def parents(self, ids: Iterable[str]) -> dict[str, dict[str, Sources]]:
+        wanted = set(self.hierarchy)
+        return {
+            id_: dict(
+                sorted(
+                    (edge.id, edge.sources)
+                    for edge in edges
+                    if not wanted or wanted.intersection(edge.sources)
+                )
+            )
+            for id_, edges in self._neighbours(ids, self._walked(), inward=False).items()
+        }
+
+    def _relations(
+        self, ids: Iterable[str], types: set[str] | None, inward: bool
+    ) -> dict[str, list[Relation]]:
+        stored = [each for each in self._pointer.relation_types if types is None or each in types]
+        return self._neighbours(ids, stored, inward)
 
     def hypernyms(self, ids: Iterable[str], depth: int | None) -> dict[str, Relatives]:
         return self._walk("hypernyms", ids, depth, BATCH_WALKS_UP)
@@ -92,6 +104,14 @@ class Neo4jGraph(OntologyGraph):
         whole = {(a, b): (a,) if a == b else (*path, b) for (a, b), path in paths.items()}
         return [whole.get(pair, ()) for pair in pairs]
 
+    def edge_list(self) -> EdgeList:
+        edges = self._edges(self._walked(), self.hierarchy).sort("subject", "object")
+        child, parent = edges["subject"], edges["object"]
+        ids = child.clone().append(parent).unique().sort()
+        return EdgeList(
+            ids.to_list(), *(ids.search_sorted(end).to_numpy() for end in (child, parent))
+        )
+
     def scan(self, columns: Sequence[str]) -> Iterator["pl.DataFrame"]:
         import polars as pl
 
@@ -100,36 +120,25 @@ class Neo4jGraph(OntologyGraph):
         schema = {column: CONCEPTS[column] for column in columns}
         if "name" in schema:
             schema["full_name"] = pl.String()
-        first = ""
-        while True:
-            [page] = self._ask(
-                self._query("scan"), properties=list(schema), first=first, size=BATCH_ROWS
-            )
-            if not page["rows"]:
-                return
-            rows = _frame(page["rows"], schema)
+        for page in self._pages(self._query("scan"), properties=list(schema)):
+            rows = _frame(page, schema)
             if "name" in schema:
                 rows = rows.with_columns(name=pl.coalesce("full_name", "name"))
             yield rows.select(columns)
-            first = page["last"] + "\0"  # The next possible string.
 
     def tables(self) -> "GraphTables":
         import polars as pl
 
-        from ontolift.graph.tables import CONCEPTS, ISA, GraphTables
+        from ontolift.graph.tables import CONCEPTS, GraphTables
 
-        concepts = pl.concat([CONCEPTS.to_frame(), *self.scan(CONCEPTS.names())])
+        concepts = pl.concat(self.scan(CONCEPTS.names()))
         ids = concepts["id"].rechunk()
-        schema = {**ISA, "child": pl.String(), "parent": pl.String()}
-        edges = [_frame([], schema)]
-        for start in range(0, len(ids), BATCH_ROWS):
-            batch = ids.slice(start, BATCH_ROWS).to_list()
-            edges.append(_frame(self._ask(self._query("edges"), ids=batch)[0]["rows"], schema))
-        isa = pl.concat(edges)
-        isa = isa.with_columns(
-            child=ids.search_sorted(isa["child"]), parent=ids.search_sorted(isa["parent"])
-        )
-        return GraphTables(concepts, isa.sort("child", "parent"), self.info)
+        edges = self._edges((IS_A, *self._pointer.relation_types), sources=())
+        edges = edges.with_columns(
+            subject=ids.search_sorted(edges["subject"]), object=ids.search_sorted(edges["object"])
+        ).sort("subject", "type", "object")
+        isa = edges.filter(type=IS_A).select(child="subject", parent="object", sources="sources")
+        return GraphTables(concepts, isa, self.info, edges.remove(type=IS_A))
 
     def run(self, text: str, /, **parameters: Any) -> list[Record]:
         """Run a read-only query of your own over `:Concept`, if no load is moving that label."""
@@ -140,6 +149,50 @@ class Neo4jGraph(OntologyGraph):
 
     def close(self) -> None:
         self.connection.close()
+
+    def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterator[C]:
+        fields = kind.__struct_fields__
+        absent = dict.fromkeys(fields, ()) | {"definition": None}
+        for batch in batches(_distinct(ids), BATCH_ROWS):
+            [found] = self._ask(
+                self._query("concepts"), ids=batch, properties=[*fields, "full_name"]
+            )
+            for *values, full_name in found["rows"]:
+                stored = {k: v for k, v in zip(fields, values, strict=True) if v is not None}
+                yield msgspec.convert(absent | stored | {"name": full_name or stored["name"]}, kind)
+
+    def _neighbours(
+        self, ids: Iterable[str], types: Sequence[str], inward: bool
+    ) -> dict[str, list[Relation]]:
+        if not types:
+            return {id_: [] for id_ in self.hypernyms(ids, 0)}
+        text = self._query("relations", types)
+        return {
+            id_: sorted(Relation(type_.lower(), other, tuple(by)) for type_, other, by in edges)
+            for batch in batches(_distinct(ids), BATCH_WALKS_DOWN if inward else BATCH_WALKS_UP)
+            for id_, edges in self._ask(text, ids=batch, inward=inward)[0]["rows"]
+        }
+
+    def _pages(self, text: str, /, **parameters: Any) -> Iterator[list[list[Any]]]:
+        """The rows of a query that goes through all concepts in order of id."""
+        first = ""
+        while True:
+            [page] = self._ask(text, first=first, size=BATCH_ROWS, **parameters)
+            if page["last"] is None:
+                return
+            yield page["rows"]
+            first = page["last"] + "\0"  # The next possible string.
+
+    def _edges(self, types: Sequence[str], sources: Sources) -> "pl.DataFrame":
+        """As `GraphTables.relations`, but between ids and in no order."""
+        import polars as pl
+
+        from ontolift.graph.tables import RELATIONS
+
+        schema = {**RELATIONS, "subject": pl.String(), "object": pl.String()}
+        pages = self._pages(self._query("edges", types), sources=sources)
+        edges = pl.concat(_frame(rows, schema) for rows in pages)
+        return edges.with_columns(pl.col("type").str.to_lowercase())
 
     def _distances(self, pairs: Sequence[tuple[str, str]], bound: int) -> list[int]:
         ids = _distinct(id_ for pair in pairs for id_ in pair)
@@ -168,20 +221,28 @@ class Neo4jGraph(OntologyGraph):
         longest = self._pointer.concepts
         return max(1, longest if bound is None else min(bound, longest))
 
-    def _query(self, name: str, **literals: int) -> str:
-        return query(f"engine/{name}", generation=self._pointer.generation, **literals)
+    def _walked(self) -> tuple[str, ...]:
+        return (IS_A, FILED_UNDER) if self.hierarchy else (IS_A,)
+
+    def _query(self, name: str, types: Sequence[str] = (), **literals: int) -> str:
+        """An engine query along edges of these types, or else along those of the hierarchy."""
+        either = "|".join(types or self._walked()).upper()
+        return query(
+            f"engine/{name}", generation=self._pointer.generation, types=either, **literals
+        )
 
     def _ask(self, text: str, /, **parameters: Any) -> list[Record]:
         """Run a query, and only then check the graph, so that any change under it is noticed."""
+        parameters.setdefault("sources", self.hierarchy)
         while True:
-            only_ours = self._only_ours
+            every_edge = self._only_ours and not self.hierarchy
             try:
-                records = self.connection.read(text, only_ours=only_ours, **parameters)
+                records = self.connection.read(text, every_edge=every_edge, **parameters)
             except QueryError:
                 self._check()  # A replaced graph loses its indexes, which is the better message.
                 raise
             self._check()
-            if self._only_ours or not only_ours:
+            if self._only_ours or not every_edge:
                 return records
 
     def _check(self, *, settled: bool = False) -> None:
@@ -192,15 +253,18 @@ class Neo4jGraph(OntologyGraph):
                 f"The graph at {self.location} was replaced or removed while it was being read. "
                 "Run the command again."
             )
-        if state["concepts"] != pointer.concepts or state["upward"] < pointer.edges:
+        lost_edges = (
+            state["upward"] < pointer.edges or state["outward"] < pointer.edges + pointer.relations
+        )
+        if state["concepts"] != pointer.concepts or lost_edges:
             raise GraphError(
-                f"The graph at {self.location} is damaged: concepts or ISA edges were deleted. "
-                "Load it again with --replace."
+                f"The graph at {self.location} is damaged: concepts or edges were deleted. "
+                "Load it again with `replace=True`."
             )
         if settled and state["switching"]:
             raise GraphError(
                 f"A load into {self.location} is finishing, or was stopped as it finished. "
-                "Wait for it, or load again with --replace."
+                "Wait for it, or load again with `replace=True`."
             )
         self._only_ours = state["upward"] == state["downward"] == pointer.edges
 

@@ -1,0 +1,9 @@
+from .protocol import Concept as Concept
+from .protocol import ConceptDetails as ConceptDetails
+from .protocol import GraphError as GraphError
+from .protocol import OntologyGraph as OntologyGraph
+from .protocol import Relation as Relation
+from .store import GraphLike as GraphLike
+from .store import Location as Location
+from .store import open_graph as open_graph
+from .store import using_graph as using_graph

@@ -1,0 +1,118 @@
+"""What both stores do alike, above all to walk some sources' own hierarchies."""
+
+import copy
+import difflib
+from collections.abc import Collection, Iterable
+from typing import Self, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from ontolift.graph.adjacency import Adjacency
+from ontolift.graph.protocol import (
+    Concept,
+    ConceptDetails,
+    GraphError,
+    OntologyGraph,
+    Relation,
+    Sources,
+)
+from ontolift.graph.summary import LoadSummary
+from ontolift_loaders.phrasing import first_few
+
+C = TypeVar("C", bound=Concept)
+
+
+class _Counts(Struct):
+    concepts: int
+    descendants: dict[str, int]
+    """Leaves are left out."""
+
+
+class StoredGraph(OntologyGraph):
+    """A store keeps the descendant counts of its ISA edges. Those of a source are counted here."""
+
+    _counted: _Counts | None = None
+
+    def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterable[C]:
+        """The known concepts among `ids`, as they were loaded."""
+        raise NotImplementedError
+
+    def _relations(
+        self, ids: Iterable[str], types: set[str] | None, inward: bool
+    ) -> dict[str, list[Relation]]:
+        raise NotImplementedError
+
+    @property
+    def size(self) -> int:
+        return self._counts().concepts if self.hierarchy else self.info.summary.concepts
+
+    def within(self, sources: str | Collection[str], *, allow_flat: bool = False) -> Self:
+        graph = copy.copy(self)
+        graph.hierarchy = _named_sources(self.info.summary, sources, allow_flat)
+        graph._counted = None
+        return graph
+
+    def concepts(self, ids: Iterable[str]) -> dict[str, Concept]:
+        return self._recounted(self._stored(ids, Concept))
+
+    def details(self, ids: Iterable[str]) -> dict[str, ConceptDetails]:
+        return self._recounted(self._stored(ids, ConceptDetails))
+
+    def relations(
+        self,
+        ids: Iterable[str],
+        types: str | Collection[str] | None = None,
+        *,
+        inward: bool = False,
+    ) -> dict[str, list[Relation]]:
+        wanted = None if types is None else {type_.lower() for type_ in _listed(types)}
+        return self._relations(ids, wanted, inward)
+
+    def _recounted(self, concepts: Iterable[C]) -> dict[str, C]:
+        if not self.hierarchy:
+            return {concept.id: concept for concept in concepts}
+        below = self._counts().descendants
+        return {
+            concept.id: msgspec.structs.replace(concept, descendants=below.get(concept.id, 0))
+            for concept in concepts
+        }
+
+    def _counts(self) -> _Counts:
+        if self._counted is None:
+            self._counted = _count(self)
+        return self._counted
+
+
+def _listed(names: str | Collection[str]) -> Collection[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _count(graph: OntologyGraph) -> _Counts:
+    from ontolift.graph.searches import count_descendants
+
+    ids, child, parent = graph.edge_list()
+    below = count_descendants(Adjacency.from_edges(child, parent, len(ids))).tolist()
+    return _Counts(len(ids), {id_: count for id_, count in zip(ids, below, strict=True) if count})
+
+
+def _named_sources(summary: LoadSummary, asked: str | Collection[str], allow_flat: bool) -> Sources:
+    # Format 1 does not say which sources have edges.
+    with_edges = sorted(summary.edges_by_source or summary.concepts_by_source)
+    known = {name.upper(): name for name in (*summary.concepts_by_source, *with_edges)}
+    choices = f"The sources with a hierarchy are {first_few(with_edges, 30)}."
+    sources = set()
+    for name in _listed(asked):
+        key = name.strip().upper()
+        if key in known:
+            sources.add(known[key])
+        elif key == "ALL":
+            sources.update(with_edges)
+        else:
+            close = [each for each in known if key and each.startswith(key)]
+            close = close or difflib.get_close_matches(key, known, 1, 0.5)
+            hint = f"Did you mean {known[close[0]]}? " if close else ""
+            raise GraphError(f"This graph has no source {name!r}. {hint}{choices}")
+    if sources and sources.isdisjoint(with_edges) and not allow_flat:
+        raise GraphError(f"No edge of this graph is from {' or '.join(sorted(sources))}. {choices}")
+    return tuple(sorted(sources))
