@@ -244,7 +244,7 @@ def test_a_sources_hierarchy_is_a_graph_of_its_edges_alone(graph, sources):
 def test_sources_are_named_as_people_type_them(graph):
     assert graph.within([" two", "One"]).hierarchy == ("ONE", "TWO")
     assert graph.within("all").hierarchy == ("ONE", "TWO", "odd' ü", "topics")
-    with pytest.raises(GraphError, match="no source 'topic'. Did you mean topics"):
+    with pytest.raises(GraphError, match=r"no source 'topic'\. Did you mean topics"):
         graph.within("topic")
     with pytest.raises(GraphError, match="No edge of this graph is from TEST"):
         graph.within("TEST")

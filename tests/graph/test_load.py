@@ -95,7 +95,7 @@ def test_damage_to_any_file_is_refused_and_a_reload_mends_it(graph, tmp_path, da
         (copy / name).unlink()
         if damage != "remove":
             (copy / name).write_bytes(content[:-1] + bytes([content[-1] ^ 1]) * (damage == "flip"))
-        with pytest.raises(OntoliftError, match=r"damaged.*--replace"):
+        with pytest.raises(OntoliftError, match=r"damaged.*replace=True"):
             open_graph(copy)
     load(tmp_path / "first", copy, replace=True)
     assert finds(open_graph(copy), "gout") == [("C1",)]

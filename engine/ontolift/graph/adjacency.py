@@ -9,7 +9,7 @@ from ontolift._support.arrays import Indexes, distinct, expand_ranges
 
 
 class EdgeList(NamedTuple):
-    """Edges between positions in `ids`, which is sorted and has only the concepts that they reach."""
+    """Edges between positions in `ids`, the sorted concepts that they reach."""
 
     ids: list[str]
     child: Indexes
