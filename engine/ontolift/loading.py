@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ontolift.enrich.matching.lexicon_cache import forget_lexicons, prepare_lexicon
+from ontolift._support.derived import forget
+from ontolift.enrich.matching.lexicon_cache import prepare_lexicon
 from ontolift.graph.build import build_graph
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import Location, check_writable, open_graph, write_graph
@@ -51,7 +52,7 @@ def load(
     previous = _fingerprint(graph) if replace else None
     write_graph(tables, graph, replace=replace)
     if previous and previous != tables.info.fingerprint:
-        forget_lexicons(previous)
+        forget(previous)
     return tables.info
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from ontolift._support.derived import graph_cache
 from ontolift.analysis import TermError, find_concept
-from ontolift.enrich.matching.lexicon_cache import graph_cache
 from ontolift.graph.store import open_graph, write_graph
 from support.cardiology import MARKUP
 from support.graphs import tables_from_edges
@@ -61,6 +61,6 @@ def test_a_damaged_index_is_built_again(tmp_path, monkeypatch):
     write_graph(tables_from_edges([("A", "B")]), tmp_path / "graph")
     graph = open_graph(tmp_path / "graph")
     assert find_concept(graph, "name of a").id == "A"
-    [index] = graph_cache(graph.info.fingerprint).glob("*.parquet")
+    [index] = graph_cache(graph.info.fingerprint).glob("*/*.parquet")
     index.write_bytes(index.read_bytes()[:50])
     assert find_concept(graph, "name of b").id == "B"

@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 
 from ontolift import Enricher, OntoliftError, load, open_graph
-from ontolift.enrich.matching.lexicon_cache import graph_cache
+from ontolift._support.derived import graph_cache
 from support.rrf import atom, isa, write_rrf
 
 

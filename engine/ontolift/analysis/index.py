@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ontolift.analysis.cache import cached
+from ontolift._support.derived import derived_file
 from ontolift.graph.protocol import OntologyGraph
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ _SCHEMA = pl.Schema({"key": pl.String, "id": pl.String, "is_name": pl.Boolean})
 
 def open_index(graph: OntologyGraph) -> pl.LazyFrame:
     """Each concept's `id` with the `key` of each distinct name (`is_name`), id and code."""
-    path = cached(graph.info, "index-1.parquet", lambda path: _write(graph, path))
+    path = derived_file(graph.info.fingerprint, "index-1.parquet", lambda path: _write(graph, path))
     return pl.scan_parquet(path, glob=False)
 
 

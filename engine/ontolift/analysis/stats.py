@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ontolift.analysis.cache import cached
+from ontolift._support.derived import derived_file
 from ontolift.analysis.depths import layers
 from ontolift.analysis.index import open_index
 from ontolift.graph.protocol import OntologyGraph
@@ -72,7 +72,9 @@ def _kept(
     def write(path: Path) -> None:
         path.write_bytes(msgspec.json.encode(measure(graph)))
 
-    return msgspec.json.decode(cached(graph.info, name, write).read_bytes(), type=kind)
+    return msgspec.json.decode(
+        derived_file(graph.info.fingerprint, name, write).read_bytes(), type=kind
+    )
 
 
 def _shape(graph: OntologyGraph) -> Shape:
