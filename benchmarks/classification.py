@@ -21,14 +21,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from ontolift.classify.evaluation.validation import validate
-from ontolift.classify.folds import DocumentFolds, Fold
+from ontolift.classify import DocumentFolds, Fold
+from ontolift.classify.evaluation import validate
 from ontolift.classify.labels import column_labels, find_classes
 from ontolift.classify.presets import PRESETS
-from ontolift.classify.reuse import without_concepts
-from ontolift.enrich import Enricher
-from ontolift.graph.store import open_graph
-from ontolift.settings import Settings
+from ontolift.workflows.enrichment import ensure_enriched
 from ontolift_loaders.documents import read_documents
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
@@ -63,17 +60,13 @@ def words_alone(records, y):
 
 
 def enriched(records, method, graph):
-    if method == "baseline":
-        return [without_concepts(record) for record in records]
-    thesis = Settings(match="exact", wsd="first", depth=0)
-    with open_graph(graph) as opened:
-        enricher = Enricher(opened, thesis if method == "thesis" else Settings(depth=None))
-        return list(enricher.enrich(records))
+    needs = None if method == "baseline" else PRESETS[method].settings
+    return ensure_enriched(records, needs, graph=graph, jobs=1)
 
 
 def labelled(paths, column, sections):
     """Every record, duplicates too, as in the published figures. They share a fold."""
-    records = [record.keeping(sections) for record in read_documents(paths)]
+    records = list(read_documents(paths, sections=sections))
     labels = column_labels(records, column)
     return records, find_classes(labels).encode(labels)
 
@@ -85,7 +78,7 @@ def compare(options, records, y, folds, measures):
         if method == "words alone":
             estimator, X = words_alone(records, y), range(len(y))
         else:
-            estimator, X = PRESETS[method](), enriched(records, method, options.graph)
+            estimator, X = PRESETS[method].classifier(), enriched(records, method, options.graph)
         results = [validate(estimator, X, y, fold).measures() for fold in folds]
         means.append([np.mean([result[name] for result in results]) for name in measures])
     return np.array(means).T
@@ -113,7 +106,7 @@ def few(options):
 
 def review(options, path, sections):
     records, y = labelled([path], "label_included", sections)
-    folds = DocumentFolds(folds=2, repeats=5).split([*map(without_concepts, records)], y)
+    folds = DocumentFolds(folds=2, repeats=5).split(records, y)
     return compare(options, records, y, folds, ("wss_95",))[0]
 
 

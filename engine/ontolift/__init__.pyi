@@ -17,5 +17,11 @@ from .graph.store import open_graph as open_graph
 from .loading import load as load
 from .settings import Settings as Settings
 from .workflows.convert import convert as convert
+from .workflows.evaluate import Evaluation as Evaluation
+from .workflows.evaluate import evaluate as evaluate
 from .workflows.labelled import LabelledData as LabelledData
 from .workflows.labelled import read_labelled as read_labelled
+from .workflows.predict import Model as Model
+from .workflows.predict import Ranking as Ranking
+from .workflows.predict import load_model as load_model
+from .workflows.train import train as train

@@ -8,13 +8,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ontolift.classify.counting import TermCounter
-from ontolift.classify.default import FOR_YES_OR_NO, LiftClassifier
+from ontolift.classify.default import FOR_YES_OR_NO, Hyperparameters, LiftClassifier, Trials
 from ontolift.classify.evaluation.validation import validate
 from ontolift.classify.features import BlockCounts, LiftFeatures
 from ontolift.classify.folds import DocumentFolds, Fold, make_folds
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.presets import PRESETS
-from ontolift.classify.search import Hyperparameters, Trials
 from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.svm import Svm
 from ontolift.classify.terms import ThesisTerms
@@ -38,7 +37,7 @@ def test_the_default_learns_from_hypernyms_what_words_cannot_show(task):
     fitted = LiftClassifier().fit(X, y)
     assert fitted.hyperparameters_.concept_weight > 0
     assert fitted.score(new, truth) > 0.95
-    assert PRESETS["words"]().fit(X, y).score(new, truth) < 0.7
+    assert PRESETS["words"].classifier().fit(X, y).score(new, truth) < 0.7
 
 
 def test_the_search_drops_concepts_that_only_add_noise():

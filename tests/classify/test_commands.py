@@ -10,37 +10,11 @@ import openpyxl
 import pytest
 from sklearn.datasets import load_svmlight_file
 
-from ontolift.classify.ranking import ranked
 from ontolift.graph.store import write_graph
 from ontolift_loaders.documents import read_documents
+from support.corpora import records
 from support.graphs import tables_from_edges
 from support.studies import EDGES, KINDS, NAMES, study, write_table
-
-
-def records(numbers):
-    return [
-        study(kind, n, "Randomised." if kind == "heart" and n % 2 else "")
-        | {"year": 2000 + n, "kind": kind, "label": "Included" if kind == "heart" else "Excluded"}
-        | {"tags": {"heart": "pulse; pill", "germ": "pill", "mind": "sleep|pulse"}[kind]}
-        for n in numbers
-        for kind in KINDS
-    ]
-
-
-@pytest.fixture
-def run(cli, drug_graph, tmp_path, monkeypatch):
-    """Runs a command that must succeed, in a folder with old.csv and new.csv."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("ONTOLIFT_GRAPH", str(drug_graph))
-    write_table(tmp_path / "old.csv", records(range(20)))
-    write_table(tmp_path / "new.csv", records(range(20, 30)))
-
-    def succeed(line):
-        result = cli(*line.split())
-        assert result.code == 0, result.err
-        return result
-
-    return succeed
 
 
 def rows_of(result):
@@ -120,7 +94,7 @@ def test_unlabelled_rows_are_not_negative(run, tmp_path):
     write_table(tmp_path / "more.csv", [row | {"label": ""} for row in records(range(40, 50))])
     result = run("train old.csv more.csv -o m")
     assert "Trained on 60 records" in result.out
-    assert "30 record(s) without a label" in result.err
+    assert "30 records without a label" in result.err
 
 
 def test_outputs_keep_the_columns_and_hold_no_formula(run, tmp_path):
@@ -140,11 +114,6 @@ def test_outputs_keep_the_columns_and_hold_no_formula(run, tmp_path):
     assert (line["=note"], line["concepts"]) == ("=1+1", ["Cardiac agent"])
     assert next(read_documents(tmp_path / "out.ris")).title == row["title"]
     assert "N1  - Ontolift: label Included" in (tmp_path / "out.ris").read_text()
-
-
-def test_ranking_is_stable():
-    with ranked((n % 3, n) for n in range(9)) as numbers:
-        assert list(numbers) == [2, 5, 8, 1, 4, 7, 0, 3, 6]
 
 
 @pytest.mark.parametrize("column", ["label", "tags"])
@@ -184,7 +153,7 @@ def test_evaluate_by_folds_on_a_test_file_and_on_later_years(run, tmp_path):
     assert report["confusion"] == {"Included": {"tp": 40, "fp": 0, "fn": 0, "tn": 80}}
     assert "AUC 1.000" in (tmp_path / "curves.svg").read_text()
     result = run("evaluate old.csv new.csv --test new.csv --preset words --json")
-    assert "Left 30 record(s) out of training" in result.err
+    assert "Left 30 records out of training" in result.err
     assert json.loads(result.out)["metrics"]["roc_auc"]["mean"] < 0.95
     table = run("evaluate old.csv --label kind --min-year 2002 --test-from-year 2015").out
     assert "54 records, 15 predictions" in table

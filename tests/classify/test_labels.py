@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ontolift.classify.corpus import Corpus, in_years, labelled_corpus, without_copies
+from ontolift import read_labelled
 from ontolift.classify.labels import (
     LabelError,
     column_labels,
@@ -13,7 +13,7 @@ from ontolift.classify.labels import (
 )
 from ontolift_loaders.documents import Document
 
-TITLE = "Off-label use of drugs in children: a survey"
+TITLE = "Off-label use of drugs in children: a survey of twelve hospitals"
 
 
 def encoded(cells, positive=None):
@@ -92,7 +92,7 @@ def test_a_test_set_may_spell_its_labels_otherwise():
         (["0", "no"], "one class"),
         (["cat", "Cat"], "one class"),
         ([], "No record has a label"),
-        (["Yes", "No", "Maybe"], "there are Maybe.*--positive Yes"),
+        (["Yes", "No", "Maybe"], "there are Maybe.*positive=Yes"),
         (["1", "0", "?"], r"there are \?"),
         (["1", "1", "0", "2"], "there are 2"),
         (["0", "-1"], "one class"),
@@ -122,30 +122,31 @@ def test_labels_from_a_file_of_ids(tmp_path, caplog):
     documents = [Document(id="0000335"), Document(id="2", doi="10.1/ab"), Document(id="3")]
     labels = relevance_labels(documents, read_ids(tmp_path / "ids.txt"))
     assert labels == [("relevant",), ("relevant",), ("irrelevant",)]
-    assert "match no record here: 77" in caplog.text
+    assert "1 relevant id: 77" in caplog.text
+
+
+def others(years=range(2000, 2006)):
+    return [{"title": f"Filler {y}", "year": y, "label": y % 2, "id": f"f{y}"} for y in years]
 
 
 def test_duplicates_merge_into_the_longer_and_stay_relevant():
     rows = [
-        (Document(id="1", title=TITLE, abstract="Short."), "1"),
-        (Document(id="9", title=TITLE.upper().replace(":", " -"), abstract="Much longer."), "0"),
-        (Document(id="2", title="Reply"), "0"),
-        (Document(id="2", title="Reply", abstract="We thank them."), ""),
-        (Document(id="1", title="Another file also counts from 1"), "0"),
-        (Document(id="5", title="Nobody has screened this"), ""),
+        {"id": "1", "title": TITLE, "abstract": "Short.", "label": "1"},
+        {"id": "9", "title": TITLE.upper().replace(":", " -"), "abstract": "Longer.", "label": "0"},
+        {"id": "1", "title": "Another file also counts from 1", "label": "0"},
+        {"id": "5", "title": "Nobody has screened this", "label": ""},
     ]
-    documents, labels = [row[0] for row in rows], [parse_label(row[1]) for row in rows]
-    corpus = labelled_corpus(documents, labels, encoded("10")[0])
-    assert corpus.documents == [documents[1], documents[3], documents[4]]
-    assert corpus.y.tolist() == [1, 0, 0]
-    tested = Corpus([documents[0]], np.array([1]))
-    assert without_copies(corpus, tested).documents == [documents[3], documents[4]]
+    data = read_labelled(rows, others())
+    assert [document.id for document in data.documents[:3]] == ["9", "1", "f2000"]
+    assert data.y[:2].tolist() == [1, 0]
+    assert data.warnings == ('Copies of these have different labels, and each counts as "1": 9.',)
+    tested = data.read_alike(rows[:1], None)
+    assert data.without_copies_in(tested).documents == data.documents[1:]
 
 
 def test_the_year_filter():
-    years = (1979, 1980, None, 2011)
-    corpus = Corpus([Document(id=str(year), year=year) for year in years], np.arange(4))
-    assert in_years(corpus, 1980, None).y.tolist() == [1, 3]
-    assert in_years(corpus, None, 1980).y.tolist() == [0, 1]
-    with pytest.raises(LabelError, match="1979 to 2011"):
-        in_years(corpus, 2020, None)
+    rows = [*others(range(1990, 2010)), {"title": "Undated", "label": 1}]
+    kept = read_labelled(rows, min_year=1995, max_year=2002).documents
+    assert [document.year for document in kept] == list(range(1995, 2003))
+    with pytest.raises(LabelError, match="1990 to 2009"):
+        read_labelled(rows, min_year=2020)

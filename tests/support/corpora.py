@@ -25,3 +25,14 @@ def write_corpus(folder, files):
 
 def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def records(numbers):
+    """Three records for each number, with labels of two classes, of three, and several each."""
+    return [
+        study(kind, n, "Randomised." if kind == "heart" and n % 2 else "")
+        | {"year": 2000 + n, "kind": kind, "label": "Included" if kind == "heart" else "Excluded"}
+        | {"tags": {"heart": "pulse; pill", "germ": "pill", "mind": "sleep|pulse"}[kind]}
+        for n in numbers
+        for kind in KINDS
+    ]

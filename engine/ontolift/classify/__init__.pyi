@@ -2,7 +2,9 @@ from . import evaluation as evaluation
 from .blend import Blend as Blend
 from .calibration import Calibration as Calibration
 from .counting import TermCounter as TermCounter
+from .default import Hyperparameters as Hyperparameters
 from .default import LiftClassifier as LiftClassifier
+from .default import Trials as Trials
 from .features import BlockCounts as BlockCounts
 from .features import LiftFeatures as LiftFeatures
 from .folds import DocumentFolds as DocumentFolds
@@ -10,8 +12,6 @@ from .folds import Fold as Fold
 from .folds import make_folds as make_folds
 from .labels import Classes as Classes
 from .phrases import StatisticalPhrases as StatisticalPhrases
-from .search import Hyperparameters as Hyperparameters
-from .search import Trials as Trials
 from .selection import FeatureSelector as FeatureSelector
 from .svm import Svm as Svm
 from .terms import Concepts as Concepts

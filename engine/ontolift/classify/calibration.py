@@ -56,8 +56,8 @@ def recall_thresholds(relevant: Sequence[Array], recall: float) -> Array:
     """For each of `relevant_scores`, the score above which to say yes to reach `recall`."""
     if not relevant:
         raise OntoliftError(
-            "A recall can be set only for yes-or-no labels. Leave --recall out, or set one class "
-            "against the others with --positive when training."
+            "A recall can be set only for yes-or-no labels. Leave `recall=` out, or set one class "
+            "against the others with `positive=` when training."
         )
     return np.nextafter([_reached_by(scores, recall) for scores in relevant], -np.inf)
 

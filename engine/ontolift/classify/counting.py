@@ -48,6 +48,12 @@ class TermCounter(TransformerMixin, BaseEstimator):
         known = (filter(columns.__contains__, terms) for terms in X)
         return _counts((map(columns.__getitem__, terms) for terms in known), columns)
 
+    def keep(self, columns: Array) -> None:
+        """Forget the terms whose place in the mask `columns` is false."""
+        terms = self.get_feature_names_out()[columns].tolist()
+        self.terms_ = msgspec.json.encode(terms or [""]).decode()
+        del self._columns
+
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(list(self._columns), dtype=object)
 

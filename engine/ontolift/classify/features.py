@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.counting import TermCounter
-from ontolift.classify.terms import KEYWORD, TITLE, Concepts, Part, Words
+from ontolift.classify.terms import KEYWORD, TITLE, Concepts, Part, Texts, Words, as_enriched
 from ontolift.classify.weighting import TermWeights
 from ontolift.enriched import EnrichedDocument
 
@@ -71,12 +71,12 @@ class LiftFeatures(TransformerMixin, BaseEstimator):
         self.concept_weight = concept_weight
         self.by_label = by_label
 
-    def fit(self, X: Sequence[EnrichedDocument], y: Array | None = None) -> Self:
+    def fit(self, X: Texts, y: Array | None = None) -> Self:
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: Sequence[EnrichedDocument], y: Array | None = None) -> Matrix:
-        return self.fit_counts(BlockCounts(X), y)
+    def fit_transform(self, X: Texts, y: Array | None = None) -> Matrix:
+        return self.fit_counts(BlockCounts(as_enriched(X)), y)
 
     def fit_counts(self, counts: BlockCounts, y: Array | None) -> Matrix:
         """`fit_transform` for documents that are already counted."""
@@ -85,7 +85,8 @@ class LiftFeatures(TransformerMixin, BaseEstimator):
         self.weights_ = [own.weights(self.by_label).fit(own.X, y) for own in counted]
         return self._weighed([own.X for own in counted])
 
-    def transform(self, X: Sequence[EnrichedDocument]) -> Matrix:
+    def transform(self, X: Texts) -> Matrix:
+        X = as_enriched(X, fitted=self)
         fitted = zip(self.blocks(), self.counters_, strict=True)
         return self._weighed([counter.transform(block.terms(X)) for block, counter in fitted])
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ontolift.classify.arrays import Array
-from ontolift.enriched import EnrichedDocument
-from ontolift_loaders.documents.duplicates import Identity, duplicate_groups
+from ontolift.classify.terms import Texts
+from ontolift_loaders.documents import as_documents
+from ontolift_loaders.documents.duplicates import find_duplicates
 
 
 class Fold(NamedTuple):
@@ -18,30 +19,27 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class DocumentFolds:
-    """A `cv` for scikit-learn that finds the duplicates among enriched documents by itself."""
+    """A `cv` for scikit-learn that finds the duplicates among texts or documents by itself."""
 
     folds: int = 5
     repeats: int = 1
     seed: int = 0
 
-    def split(self, X: Sequence[EnrichedDocument], y: Array, groups: Any = None) -> list[Fold]:
+    def split(self, X: Texts, y: Array, groups: Any = None) -> list[Fold]:
         return make_folds(y, fold_groups(X), folds=self.folds, repeats=self.repeats, seed=self.seed)
 
-    def get_n_splits(self, X: Sequence[EnrichedDocument], y: Array, groups: Any = None) -> int:
+    def get_n_splits(self, X: Texts, y: Array, groups: Any = None) -> int:
         return len(self.split(X, y))
 
 
-def fold_groups(documents: Sequence[EnrichedDocument]) -> Array:
-    """A number for each document, shared by those with the same title or text.
+def fold_groups(X: Texts) -> Array:
+    """A number for each document, shared by those that are, or may be, one publication.
 
-    Identifiers are ignored: a reprint has its own, and would give its twin's label away.
+    A reprint or a conference abstract would give its twin's label away.
     """
-    identities = (
-        Identity(document.section("title"), abstract=" ".join(document.text.casefold().split()))
-        for document in documents
-    )
+    documents = list(as_documents(X, files=False))
     groups = np.empty(len(documents), dtype=int)
-    for number, members in enumerate(duplicate_groups(identities)):
+    for number, members in enumerate(find_duplicates(documents).families):
         groups[members] = number
     return groups
 

@@ -14,8 +14,10 @@ from msgspec import Struct
 from ontolift.classify.arrays import Array
 from ontolift.enriched import EnrichedDocument
 from ontolift_loaders.documents import Document
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.documents.decisions import NEGATIVE, NO, POSITIVE, YES
+from ontolift_loaders.errors import OntoliftError, warn
 from ontolift_loaders.lists import read_lines
+from ontolift_loaders.phrasing import counted, first_few
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +25,6 @@ Task = Literal["binary", "multiclass", "multilabel"]
 Label = tuple[str, ...] | None
 """The names of a document's classes, or None if nobody has labelled it."""
 
-_YES = {"true", "yes", "relevant", "include", "included"}
-_NO = {"false", "no", "irrelevant", "not relevant", "non-relevant"}
-_NO |= {"exclude", "excluded", "not included"}
-POSITIVE = _YES | {"1", "t", "y", "positive", "pos"}
-NEGATIVE = _NO | {"0", "-1", "f", "n", "negative", "neg"}
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 FEWEST_EXAMPLES = 3
 
@@ -61,6 +58,11 @@ class Classes(Struct, frozen=True):
         if any(len(found) != 1 for found in numbers):
             raise LabelError("Each record needs exactly one label, as in the training records.")
         return np.array([found.pop() for found in numbers], dtype=int)
+
+    def decode(self, y: Array) -> list[tuple[str, ...]]:
+        return [
+            tuple(self.names[n] for n in (np.flatnonzero(own) if own.ndim else [own])) for own in y
+        ]
 
     def counts(self, y: Array) -> dict[str, int]:
         sizes = y.sum(axis=0) if y.ndim == 2 else np.bincount(y, minlength=len(self.names))
@@ -113,9 +115,7 @@ def relevance_labels(documents: Sequence[Document], relevant: set[str]) -> list[
     """Documents whose id, PMID or DOI is among `read_ids` are relevant, and all others not."""
     own = [{_plain_id(id_) for id_ in (d.id, d.pmid, d.doi) if id_} for d in documents]
     if unknown := sorted(relevant.difference(*own)):
-        log.warning(
-            "%d relevant id(s) match no record here: %s.", len(unknown), _listed(unknown, 5)
-        )
+        warn(f"No record here has {counted(len(unknown), 'relevant id')}: {_listed(unknown, 5)}.")
     return [("irrelevant" if relevant.isdisjoint(ids) else "relevant",) for ids in own]
 
 
@@ -141,7 +141,7 @@ def find_classes(labels: Sequence[tuple[str, ...]], positive: str | None = None)
     # Unless a spelling says otherwise, the rarer class is the one that people look for.
     sought = min(spelled, key=lambda key: (key not in POSITIVE, key in NEGATIVE, sizes[key], key))
     classes = _one_against_rest(spelled, sought)
-    log.info('Scores rise with "%s". Name the other class with --positive.', classes.names[1])
+    log.info('Scores rise with "%s". Name the other class with `positive=`.', classes.names[1])
     return classes
 
 
@@ -156,7 +156,7 @@ def require_enough(classes: Classes, y: Array) -> None:
             "records of each class, and check that the column holds classes."
         )
     if scarce:
-        log.warning("Some classes have too few examples to be learned well: %s.", _listed(scarce))
+        warn(f"Some classes have too few examples to be learned well: {_listed(scarce)}.")
 
 
 def _split_at_commas(labels: list[Label]) -> list[Label]:
@@ -171,10 +171,10 @@ def _refuse_strays(spelled: dict[str, str], sizes: Counter[str]) -> None:
     """One "maybe" or typing error must not turn a screening into a task of three classes."""
     keys, strays = spelled.keys(), sorted(spelled.keys() - POSITIVE - NEGATIVE)
     numbered = sum(sizes[stray] for stray in strays if stray.isdecimal()) >= FEWEST_EXAMPLES
-    if ({"0", "1"} <= keys and not numbered) or (keys & _YES and keys & _NO):
+    if ({"0", "1"} <= keys and not numbered) or (keys & YES and keys & NO):
         raise LabelError(
             f"Beside labels that mean yes and no there are {_listed(spelled[s] for s in strays)}. "
-            f"Mend or empty those, or pass --positive {spelled[min(keys & POSITIVE)]} to count "
+            f"Mend or empty those, or pass `positive={spelled[min(keys & POSITIVE)]}` to count "
             "them as no. For more than two classes, give yes and no other names."
         )
 
@@ -188,7 +188,7 @@ def _one_against_rest(spelled: dict[str, str], key: str, yes_or_no: bool = False
     if yes_or_no and {"0", "-1"} <= spelled.keys():
         raise LabelError(
             "The labels are 1, 0 and -1, and -1 may mean irrelevant or unseen. Leave unseen "
-            "records' labels empty, or pass --positive 1 to count -1 as irrelevant."
+            "records' labels empty, or pass `positive=1` to count -1 as irrelevant."
         )
     negative = rest[0] if yes_or_no or len(rest) == 1 else f"not {spelled[key]}"
     return Classes("binary", (negative, spelled[key]), {k: int(k in alike) for k in spelled})
@@ -227,5 +227,4 @@ def _column_key(name: str) -> str:
 
 
 def _listed(names: Iterable[str], most: int = 12) -> str:
-    names = [name[:60] for name in names]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return first_few([name[:60] for name in names], most)

@@ -1,26 +1,27 @@
-"""A trained classifier with all that it takes to use it on new records."""
+"""A fitted classifier with its probabilities, thresholds and reasons: what a model file holds."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import msgspec
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from ontolift.classify.arrays import Array, decide
 from ontolift.classify.blend import Blend
 from ontolift.classify.calibration import Calibration, recall_thresholds, relevant_scores
-from ontolift.classify.default import LiftClassifier
+from ontolift.classify.default import Hyperparameters, LiftClassifier
 from ontolift.classify.evaluation.validation import held_out_scores
 from ontolift.classify.features import LiftFeatures
 from ontolift.classify.labels import Classes
 from ontolift.classify.model_file import read_model_file, write_model_file
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.reasons import Explainer, Reasons, concept_ids, spellings
-from ontolift.classify.search import Hyperparameters
 from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.terms import CONCEPT, ThesisTerms
 from ontolift.classify.thesis import ThesisClassifier
@@ -29,15 +30,16 @@ from ontolift.enriched import EnrichedDocument, Provenance
 from ontolift_loaders.documents import SECTIONS
 
 KIND = "ontolift train"
-TRUSTED = (
+PARTS = (
     *(Blend, Hyperparameters, LiftClassifier, LiftFeatures),
     *(FeatureSelector, LanguageModel, LatentFactors, StatisticalPhrases),
     *(ThesisClassifier, ThesisTerms),
 )
+TRUSTED = PARTS
 
 
-class Header(msgspec.Struct, frozen=True, kw_only=True):
-    """The part of a model file that is plain JSON."""
+class ModelInfo(Struct, frozen=True, kw_only=True):
+    """The header of a model file."""
 
     classes: Classes
     sections: tuple[str, ...]
@@ -51,7 +53,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     relevant_scores: list[list[float]]
     """For each yes-or-no score, its held-out values on the documents that have the label."""
     names: dict[str, str]
-    """The word for each stem and the name for each concept's term."""
+    """The word for each stem and the name for each concept, of those that are features."""
 
 
 class Prediction(NamedTuple):
@@ -66,8 +68,10 @@ class Prediction(NamedTuple):
 
 
 @dataclass
-class Model:
-    header: Header
+class Predictor:
+    """It takes documents that are enriched as `info.enrichment` says."""
+
+    info: ModelInfo
     classifier: LiftClassifier | ThesisClassifier
     calibration: Calibration
 
@@ -79,53 +83,56 @@ class Model:
         y: Array,
         classes: Classes,
         *,
-        concept_names: Callable[[Iterable[str]], Mapping[str, str]] | None = None,
+        concept_names: Callable[[Iterable[str]], Mapping[str, str]],
         sections: Sequence[str] = SECTIONS,
         recall: float | None = None,
     ) -> Self:
         """Calibrate a classifier that was fitted on these documents."""
         scores = held_out_scores(classifier, documents, y)
-        ids = concept_ids(classifier.get_feature_names_out())
+        terms = classifier.get_feature_names_out()
+        ids = concept_ids(terms)
         names = {m.concepts[0]: m.name for d in documents for m in d.mentions if m.concepts}
-        names |= concept_names(ids) if concept_names and ids else {}
+        names |= concept_names(ids) if ids else {}
         having = {name: sum(name in d.sections for d in documents) for name in sections}
-        header = Header(
-            classes=classes,
+        info = ModelInfo(
+            # Labels that were counted as "all others" may be free text, such as a reviewer's notes.
+            classes=replace(classes, spellings={}),
             # Where training saw no keywords, new records' would only distort their scores.
             sections=tuple(name for name in sections if name != "keywords" or having[name]),
             usual_sections=tuple(name for name in sections if having[name] > len(documents) / 2),
             enrichment=_needed_enrichment(classifier, documents[0].enrichment),
             recall=recall,
             relevant_scores=[column.tolist() for column in relevant_scores(scores, y)],
-            names=spellings(documents)
+            names=spellings(documents, terms)
             | {CONCEPT + id: names[id] for id in sorted(ids & names.keys())},
         )
-        return cls(header, classifier, Calibration().fit(scores, y))
+        return cls(info, classifier, Calibration().fit(scores, y))
 
-    def save(self, path: Path) -> None:
-        write_model_file(path, KIND, self.header, [self.classifier, self.calibration])
+    def save(self, path: str | PathLike[str], inputs: Iterable[Path] = ()) -> None:
+        write_model_file(path, KIND, self.info, [self.classifier, self.calibration], inputs=inputs)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        header, estimators = read_model_file(path, KIND, Header, TRUSTED)
-        return cls(header, *estimators)
+    def load(cls, path: str | PathLike[str]) -> Self:
+        info, estimators = read_model_file(path, KIND, ModelInfo, PARTS)
+        return cls(info, *estimators)
 
     def thresholds(self, recall: float | None = None) -> Array:
         """The decision scores above which a label is given."""
-        recall = recall or self.header.recall
+        recall = recall or self.info.recall
         if recall is None:
             return np.zeros(1)
-        return recall_thresholds([np.array(s) for s in self.header.relevant_scores], recall)
+        return recall_thresholds([np.array(s) for s in self.info.relevant_scores], recall)
 
-    def predict(
-        self, documents: Sequence[EnrichedDocument], thresholds: Array | None = None
-    ) -> list[Prediction]:
-        """One batch of documents, which must be enriched as `header.enrichment` says."""
-        task, names = self.header.classes.task, self.header.classes.names
+    def probabilities(self, documents: Sequence[EnrichedDocument]) -> Array:
+        """A column for each class."""
+        chances = self.calibration.transform(self.classifier.decision_function(documents))
+        return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
+
+    def predict(self, documents: Sequence[EnrichedDocument], thresholds: Array) -> list[Prediction]:
+        task = self.info.classes.task
         X = self.classifier.transform(documents)
         scores = self.classifier.svm_.decision_function(X)
-        margins = scores - (self.thresholds() if thresholds is None else thresholds)
-        decided = decide(margins, task == "multilabel")
+        decided = self.info.classes.decode(decide(scores - thresholds, task == "multilabel"))
         chances = self.calibration.transform(scores).reshape(len(documents), -1)
         if sparse.issparse(X) and self.classifier.svm_.kernel == "linear":
             reasons = list(self._explainer.explain(X, chances.argmax(axis=1)))
@@ -133,7 +140,7 @@ class Model:
             reasons = [Reasons([], [], [])] * len(documents)
         return [
             Prediction(
-                labels=[names[n] for n in (np.flatnonzero(own) if own.ndim else [own])],
+                labels=list(own),
                 score=float(row.max()),
                 strength=float(score if task == "binary" else row.max()),
                 probabilities=[] if task == "binary" else row.tolist(),
@@ -145,7 +152,7 @@ class Model:
     @cached_property
     def _explainer(self) -> Explainer:
         terms = self.classifier.get_feature_names_out().tolist()
-        return Explainer(terms, self.classifier.svm_.coef_, self.header.names)
+        return Explainer(terms, self.classifier.svm_.coef_, self.info.names)
 
 
 def _needed_enrichment(
@@ -153,12 +160,10 @@ def _needed_enrichment(
 ) -> Provenance | None:
     """That of the training documents, but no deeper than the classifier looks."""
     if isinstance(classifier, LiftClassifier):
-        uses_concepts, depth = (
-            classifier.hyperparameters_.concept_weight > 0,
-            classifier.hyperparameters_.depth,
-        )
+        chosen = classifier.hyperparameters_
+        uses_concepts, depth = chosen.concept_weight > 0, chosen.depth
     else:
         uses_concepts, depth = classifier.strategy is not None, classifier.depth
     if trained_on is None or not uses_concepts:
         return None
-    return Provenance(trained_on.graph, msgspec.structs.replace(trained_on.settings, depth=depth))
+    return replace(trained_on, settings=trained_on.settings.but(depth=depth))

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from ontolift.classify.arrays import Array, Matrix
-from ontolift.classify.terms import CONCEPT, KEYWORD, TITLE, WORD, stemmer
+from ontolift.classify.terms import CONCEPT, KEYWORD, TITLE
 from ontolift.enriched import EnrichedDocument
 from ontolift.text.stop_words import STOP_WORDS
-from ontolift.text.words import thesis_words
+from ontolift.text.words import sklearn_words, stemmer, thesis_words
 
 SHOWN = 5
 SPELLING_SAMPLE = 3000
@@ -31,15 +31,16 @@ def concept_ids(terms: Iterable[str]) -> set[str]:
     return {part.removeprefix(CONCEPT) for part in parts if part.startswith(CONCEPT)}
 
 
-def spellings(documents: Sequence[EnrichedDocument]) -> dict[str, str]:
-    """The commonest word behind each stem, so that people read "hypertension", not "hypertens"."""
+def spellings(documents: Sequence[EnrichedDocument], terms: Iterable[str]) -> dict[str, str]:
+    """The commonest word behind each stem in `terms`: "hypertension" for "hypertens"."""
+    stems = {part for term in terms for part in _parts(term)}
     counts: Counter[str] = Counter()
     for document in documents[:: len(documents) // SPELLING_SAMPLE + 1]:
-        counts.update(WORD.findall(document.text.lower()))
+        counts.update(sklearn_words(document.text))
         counts.update(thesis_words(" ".join(w for w in document.text.split() if "-" in w)))
     rarest_first = [word for word, _ in reversed(counts.most_common())]
     words = dict(zip(stemmer().stemWords(rarest_first), rarest_first, strict=True))
-    return {stem: word for stem, word in words.items() if stem != word}
+    return {stem: word for stem, word in words.items() if stem != word and stem in stems}
 
 
 def readable(term: str, names: Mapping[str, str]) -> str:

@@ -9,15 +9,19 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import rel_entr
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_X_y
 
-from ontolift.classify.arrays import Array, Matrix, memberships
+from ontolift.classify.arrays import Array, CountTransformer, Matrix, memberships
 from ontolift_loaders.errors import OntoliftError
 
 RELEVANCY_DAMPING = 0.006
 ODDS_FLOOR = 0.0004
 ONE_CLASS_RATIO = 5000
+
+
+class OneClassError(OntoliftError, ValueError):
+    """scikit-learn expects a ValueError here."""
 
 
 class Tables:
@@ -30,7 +34,7 @@ class Tables:
             members = np.hstack([members, ~members])
         members = members[:, members.any(axis=0) & ~members.all(axis=0)].astype(float)
         if not members.size:
-            raise OntoliftError("Selecting features takes documents of at least two classes.")
+            raise OneClassError("Features cannot be selected with documents of one class only.")
         self.documents: int = X.shape[0]
         self.df: Array = np.asarray(X.sign().sum(axis=0)).ravel()
         self.tf: Array = np.asarray(X.sum(axis=0)).ravel()
@@ -105,7 +109,7 @@ FUNCTIONS: dict[str, Callable[[Tables], Array]] = {
 }
 
 
-class FeatureSelector(SelectorMixin, BaseEstimator):
+class FeatureSelector(SelectorMixin, CountTransformer):
     """Keeps the `features` best columns of a count matrix, by one of `FUNCTIONS`.
 
     Only terms in a share of documents from `min_df` to `max_df` compete, and `features=None`
@@ -130,8 +134,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             raise OntoliftError(
                 f'"{self.function}" is no selection function. Choose from {", ".join(FUNCTIONS)}.'
             )
+        X, y = check_X_y(self._counts(X, fitting=True), y, accept_sparse=True, multi_output=True)
         tables = Tables(X, y)
-        self.n_features_in_ = X.shape[1]
         self.scores_ = FUNCTIONS[self.function](tables)
         shares = tables.p_term
         eligible = np.flatnonzero((shares > 0) & (shares >= self.min_df) & (shares <= self.max_df))
@@ -151,7 +155,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.target_tags.required = True
+        tags.target_tags.required = True
         return tags
 
 

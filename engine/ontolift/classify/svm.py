@@ -7,11 +7,15 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ontolift.classify.arrays import Array, Matrix, decide, memberships
 from ontolift_loaders.errors import OntoliftError
 
 Kernel = Literal["linear", "quadratic", "rbf"]
+
+_MATRICES = {"accept_sparse": "csr", "accept_large_sparse": False}
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -23,6 +27,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _number_classes(self, y: Array) -> Array:
         y = np.asarray(y)
+        check_classification_targets(y)
         self.multilabel_ = y.ndim == 2
         self.classes_ = np.arange(y.shape[1]) if self.multilabel_ else np.unique(y)
         return y.astype(int) if self.multilabel_ else np.searchsorted(self.classes_, y)
@@ -47,6 +52,7 @@ class Svm(Classifier):
     def fit(self, X: Matrix, y: Array) -> Self:
         if self.kernel not in get_args(Kernel):
             raise OntoliftError(f"The kernel must be one of {', '.join(get_args(Kernel))}.")
+        X, y = validate_data(self, X, y, multi_output=True, **_MATRICES)
         y = self._number_classes(y)
         if self.multilabel_:
             targets = list(y.T)
@@ -63,11 +69,19 @@ class Svm(Classifier):
         return self
 
     def decision_function(self, X: Matrix) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, **_MATRICES)
         if self.kernel == "linear":
             scores = X @ self.coef_.T + self.intercept_
         else:
             scores = np.column_stack([machine.decision_function(X) for machine in self.machines_])
         return np.asarray(scores if self.multilabel_ or scores.shape[1] > 1 else scores.ravel())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.classifier_tags.multi_label = True
+        tags.target_tags.multi_output = True
+        return tags
 
     def _fit_one(self, X: Matrix, target: Array) -> Any:
         if (target == target[0]).all():

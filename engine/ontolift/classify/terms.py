@@ -1,38 +1,59 @@
-"""Enriched documents to lists of terms. These transformers learn nothing.
+"""Texts and enriched documents to lists of terms. These transformers learn nothing.
 
 A term is a stem, `concept:ID`, or several of those with spaces between; `title:` before a term
 says that it stood in the title. Concepts come from `mentions` and `hypernyms`, not from `tokens`,
 so one deep enrichment serves every depth and strategy.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, Literal, Self
 
-import Stemmer
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ontolift.enriched import EnrichedDocument, Mention
+from ontolift.enriched import EnrichedDocument, Mention, is_enriched
 from ontolift.settings import Strategy
 from ontolift.text.stop_words import STOP_WORDS
-from ontolift.text.words import thesis_words
+from ontolift.text.words import sklearn_words, stemmer, thesis_words
+from ontolift_loaders.documents import Document, as_documents
+from ontolift_loaders.errors import OntoliftError
 
 CONCEPT = "concept:"
 TITLE = "title:"
 KEYWORD = "keyword:"
-WORD = re.compile(r"\w\w+")
 
 Part = Literal["prose", "keywords"]
+Texts = Iterable[str | Document | EnrichedDocument]
 
 
-def stemmer() -> Any:
-    """The English Snowball stemmer. One must not be shared between threads."""
-    return Stemmer.Stemmer("english", 50_000)
+def as_enriched(X: Texts, fitted: Any = None) -> list[EnrichedDocument]:
+    """Enriched documents as they are, and other texts as documents without concepts.
+
+    Those would be scored far too low by a `fitted` estimator that has concepts among its features.
+    """
+    if isinstance(X, str | Document | EnrichedDocument):
+        raise OntoliftError("An estimator takes a list of texts, not one. Put it in a list.")
+    items = list(as_documents(X) if hasattr(X, "columns") else X)
+    raw = [item for item in items if not isinstance(item, EnrichedDocument)]
+    plain = list(map(_from_document, as_documents(raw, files=False)))
+    is_bare = any(document.enrichment is None for document in plain)
+    if is_bare and fitted and any(CONCEPT in term for term in fitted.get_feature_names_out()):
+        raise OntoliftError(
+            "This estimator learned from concepts, and these texts are not enriched. "
+            "Put an EnrichTransformer before it."
+        )
+    remaining = iter(plain)
+    return [item if isinstance(item, EnrichedDocument) else next(remaining) for item in items]
+
+
+def _from_document(document: Document) -> EnrichedDocument:
+    if is_enriched(document) and document.row["text"] == document.text:
+        return EnrichedDocument.from_record({**document.row, "id": document.id})
+    return EnrichedDocument.without_concepts(document)
 
 
 class Terms(TransformerMixin, BaseEstimator):
-    def fit(self, X: Iterable[EnrichedDocument], y: Any = None) -> Self:
+    def fit(self, X: Texts, y: Any = None) -> Self:
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -57,7 +78,7 @@ class ThesisTerms(Terms):
         self.stem = stem
         self.drop_stop_words = drop_stop_words
 
-    def transform(self, X: Iterable[EnrichedDocument]) -> list[list[str]]:
+    def transform(self, X: Texts) -> list[list[str]]:
         stem = stemmer().stemWords if self.stem else list
         dropped = STOP_WORDS if self.drop_stop_words else frozenset()
 
@@ -75,7 +96,7 @@ class ThesisTerms(Terms):
                 position = max(position, mention.end)
             return found + words(document.text[position:])
 
-        return [terms(document) for document in X]
+        return [terms(document) for document in as_enriched(X)]
 
 
 class Words(Terms):
@@ -84,14 +105,14 @@ class Words(Terms):
     def __init__(self, *, part: Part = "prose") -> None:
         self.part = part
 
-    def transform(self, X: Iterable[EnrichedDocument]) -> Iterator[list[str]]:
+    def transform(self, X: Texts) -> Iterator[list[str]]:
         stem = stemmer().stemWords
 
         def words(text: str) -> list[str]:
-            stems = stem(WORD.findall(text.lower()))
+            stems = stem(sklearn_words(text))
             return [*stems, *map(" ".join, pairwise(stems))]
 
-        for document in X:
+        for document in as_enriched(X):
             if self.part == "keywords":
                 keywords = document.section("keywords").split(";")
                 yield [term for keyword in keywords for term in words(keyword)]
@@ -107,8 +128,8 @@ class Concepts(Terms):
         self.part = part
         self.depth = depth
 
-    def transform(self, X: Iterable[EnrichedDocument]) -> Iterator[list[str]]:
-        for document in X:
+    def transform(self, X: Texts) -> Iterator[list[str]]:
+        for document in as_enriched(X):
             title_end = document.sections.get("title", (0, 0))[1]
             keywords_start = _keywords_start(document)
             terms: list[str] = []

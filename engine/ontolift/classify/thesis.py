@@ -1,6 +1,5 @@
 """The classifier of Dünser (2012), with every choice that the thesis varied."""
 
-from collections.abc import Sequence
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -13,9 +12,8 @@ from ontolift.classify.counting import TermCounter
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.svm import Classifier, Kernel, Svm
-from ontolift.classify.terms import ThesisTerms
+from ontolift.classify.terms import Texts, ThesisTerms, as_enriched
 from ontolift.classify.weighting import LanguageModel, LatentFactors
-from ontolift.enriched import EnrichedDocument
 from ontolift.settings import Strategy
 from ontolift_loaders.errors import OntoliftError
 
@@ -59,7 +57,7 @@ class ThesisClassifier(Classifier):
         self.kernel = kernel
         self.C = C
 
-    def fit(self, X: Sequence[EnrichedDocument], y: Array) -> Self:
+    def fit(self, X: Texts, y: Array) -> Self:
         y = self._number_classes(y)
         self.steps_ = Pipeline(
             [
@@ -69,14 +67,15 @@ class ThesisClassifier(Classifier):
                 *self.count_steps(),
             ]
         )
-        self.svm_ = self.svm().fit(self.steps_.fit_transform(list(X), y), y)
+        self.svm_ = self.svm().fit(self.steps_.fit_transform(as_enriched(X), y), y)
+        self._forget_unselected_terms()
         return self
 
-    def decision_function(self, X: Sequence[EnrichedDocument]) -> Array:
+    def decision_function(self, X: Texts) -> Array:
         return self.svm_.decision_function(self.transform(X))
 
-    def transform(self, X: Sequence[EnrichedDocument]) -> Matrix:
-        return self.steps_.transform(X)
+    def transform(self, X: Texts) -> Matrix:
+        return self.steps_.transform(as_enriched(X, fitted=self))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.asarray(self.steps_[2:].get_feature_names_out())
@@ -98,6 +97,15 @@ class ThesisClassifier(Classifier):
 
     def svm(self) -> Svm:
         return Svm(kernel=self.kernel, C=self.C)
+
+    def _forget_unselected_terms(self) -> None:
+        """A model is passed around, so it must hold no word of the training texts in vain."""
+        steps = self.steps_
+        steps["counts"].keep(steps["selection"].get_support())
+        steps.set_params(selection="passthrough")
+        if self.phrases:
+            kept = set(steps["counts"].get_feature_names_out())
+            steps["phrases"].phrases_ = sorted(kept.intersection(steps["phrases"].phrases_))
 
     def _weighting(self) -> list[tuple[str, Any]]:
         # Weka, which the thesis used, scales each feature to its range, and the thesis's values

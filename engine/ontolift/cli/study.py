@@ -212,7 +212,6 @@ def _named(graphs: tuple[str, ...]) -> dict[str, str]:
 def _repeating(inputs: Inputs, labelling: Labelling, output: Path) -> str:
     """The design holds all but how the documents and their labels are read."""
     options = dataclasses.asdict(labelling)
-    options["label"] = options.pop("column")
     options |= {f"{name}_column": v for name, v in dataclasses.asdict(inputs.columns).items()}
     options["sections"] = inputs.sections != SECTIONS and ",".join(inputs.sections)
     options |= {"encoding": inputs.encoding, "design": output / "design.toml"}

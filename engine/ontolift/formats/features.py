@@ -9,7 +9,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.labels import Classes
-from ontolift_loaders.io.output import replacing
+from ontolift_loaders.io import replacing
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 

@@ -1,7 +1,8 @@
-"""Records with their predictions, written in rank order."""
+"""Records with their predictions, in rank order: on disk, as rows, and as files."""
 
+import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,89 +10,90 @@ import msgspec
 
 from ontolift.classify.labels import Classes
 from ontolift.classify.model import Prediction
-from ontolift.classify.ranking import ranked
-from ontolift.classify.reuse import is_enriched
+from ontolift.enriched import without_enrichment
 from ontolift_loaders.documents import Document
 from ontolift_loaders.documents.ris_writer import write_ris
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.io.output import opened_output
-from ontolift_loaders.io.write_table import write_csv, write_xlsx
+from ontolift_loaders.io import TABLE_SUFFIXES, Target, check_output, without_clashes, write_table
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ris")
+SUFFIXES = (*TABLE_SUFFIXES, ".ris")
 
-Scored = Iterable[tuple[Document, Prediction]]
-
-
-def check_suffix(path: Path | None) -> str:
-    suffix = path.suffix.lower() if path and path.suffix else ".csv"
-    if suffix not in SUFFIXES:
-        raise OntoliftError(f"{path}: cannot write {suffix}. Choose from {', '.join(SUFFIXES)}.")
-    return suffix
+_decode = msgspec.json.Decoder(tuple[Document, Prediction]).decode
 
 
-def write_results(path: Path | None, scored: Scored, classes: Classes) -> None:
-    """The suffix picks the format; without a path, CSV goes to standard output."""
-    suffix = check_suffix(path)
-    if path and suffix == ".ris":
-        with ranked((p.strength, _with_note(document, p)) for document, p in scored) as records:
-            write_ris(path, ((msgspec.convert(fields, Document), note) for fields, note in records))
-        return
-    columns = dict.fromkeys(_own_columns(classes))
+def scored_lines(documents: Iterable[Document], predictions: Iterable[Prediction]) -> bytes:
+    """What `RankedRecords` takes."""
+    return msgspec.json.Encoder().encode_lines(
+        zip(map(without_enrichment, documents), predictions, strict=True)
+    )
 
-    def rows() -> Iterator[tuple[float, dict[str, Any]]]:
-        for document, prediction in scored:
-            row = _row(document, prediction, classes)
-            columns.update(dict.fromkeys(row))
-            yield prediction.strength, row
 
-    with ranked(rows()) as records, opened_output(path) as file:
-        numbered = (row | {"rank": rank} for rank, row in enumerate(records, 1))
-        if suffix == ".jsonl":
-            file.writelines(msgspec.json.encode(row) + b"\n" for row in numbered)
-        elif suffix == ".xlsx":
-            write_xlsx(file, list(columns), numbered)
+class RankedRecords:
+    """Any number of scored records, from the strongest down, ties in their own order."""
+
+    def __init__(self, lines: Iterable[bytes], classes: Classes) -> None:
+        self._classes = classes
+        each = [] if classes.task == "binary" else [f"score_{name}" for name in classes.names]
+        self._own = ["id", "label", "score", "rank", "words", "concepts", "against", *each]
+        self.columns = dict.fromkeys(self._own)
+        # An empty name gives a database on disk that vanishes with its connection.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._database.close)
+        try:
+            self._database.execute("CREATE TABLE records (strength REAL, line BLOB)")
+            self._database.executemany("INSERT INTO records VALUES (?, ?)", map(self._noted, lines))
+            self._database.execute("CREATE INDEX ranks ON records (strength DESC)")
+        except sqlite3.OperationalError as error:
+            raise OntoliftError(
+                f"Ranking failed: {error}. It needs about twice the inputs' size free in TMPDIR."
+            ) from error
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for rank, (document, prediction) in enumerate(self._records(), 1):
+            labels = prediction.labels
+            label = labels if self._classes.task == "multilabel" else labels[0]
+            score, *each = (
+                float(f"{p:.6g}") for p in (prediction.score, *prediction.probabilities)
+            )
+            values = (document.id, label, score, rank, *prediction.reasons, *each)
+            yield dict(zip(self._own, values, strict=True)) | self._input_columns(document)
+
+    def write(self, target: Target, inputs: list[Path]) -> None:
+        if check_output(target, SUFFIXES, inputs=inputs) == ".ris" and target:
+            write_ris(target, ((document, _note(p)) for document, p in self._records()))
         else:
-            write_csv(file, list(columns), numbered, "\t" if suffix == ".tsv" else ",")
+            write_table(target, self.rows(), self.columns, inputs=inputs)
+
+    def _noted(self, line: bytes) -> tuple[float, bytes]:
+        document, prediction = _decode(line)
+        self.columns.update(dict.fromkeys(self._input_columns(document)))
+        return prediction.strength, line
+
+    def _records(self) -> Iterator[tuple[Document, Prediction]]:
+        lines = self._database.execute("SELECT line FROM records ORDER BY strength DESC, rowid")
+        return (_decode(line) for (line,) in lines)
+
+    def _input_columns(self, document: Document) -> dict[str, Any]:
+        if document.row:
+            columns = dict(document.row)
+        else:
+            fields = {
+                "title": document.title,
+                "abstract": document.abstract,
+                "text": document.body,
+                "keywords": list(document.keywords),
+                "year": document.year,
+                "pmid": document.pmid,
+                "doi": document.doi,
+            }
+            columns = {name: value for name, value in fields.items() if value} | {**document.extras}
+        if str(columns.get("id")) == document.id:
+            columns.pop("id", None)
+        return without_clashes(columns, self._own)
 
 
-def _own_columns(classes: Classes) -> list[str]:
-    each = [] if classes.task == "binary" else [f"score_{name}" for name in classes.names]
-    return ["id", "label", "score", "rank", "words", "concepts", "against", *each]
-
-
-def _row(document: Document, prediction: Prediction, classes: Classes) -> dict[str, Any]:
-    label = prediction.labels if classes.task == "multilabel" else prediction.labels[0]
-    score, *each = (float(f"{p:.6g}") for p in (prediction.score, *prediction.probabilities))
-    values = (document.id, label, score, None, *prediction.reasons, *each)
-    row: dict[str, Any] = dict(zip(_own_columns(classes), values, strict=True))
-    original = _original_columns(document)
-    for name, value in original.items():
-        if name == "id" and str(value) == document.id:
-            continue
-        free = name
-        while free in row or (free != name and free in original):
-            free = f"input_{free}"
-        row[free] = value
-    return row
-
-
-def _original_columns(document: Document) -> dict[str, Any]:
-    if document.row and not is_enriched(document):
-        return dict(document.row)
-    fields = {
-        "title": document.title,
-        "abstract": document.abstract,
-        "text": document.body,
-        "keywords": list(document.keywords),
-        "year": document.year,
-        "pmid": document.pmid,
-        "doi": document.doi,
-    }
-    return {name: value for name, value in fields.items() if value} | dict(document.extras)
-
-
-def _with_note(document: Document, prediction: Prediction) -> tuple[Document, str]:
-    note = f"Ontolift: label {', '.join(prediction.labels) or 'none'}, score {prediction.score:.3f}"
-    if reasons := prediction.reasons.words + prediction.reasons.concepts:
-        note += f"; {'; '.join(reasons)}"
-    return replace(document, row={}), note
+def _note(prediction: Prediction) -> str:
+    label = f"label {', '.join(prediction.labels) or 'none'}, score {prediction.score:.3f}"
+    return "; ".join(
+        [f"Ontolift: {label}", *prediction.reasons.words, *prediction.reasons.concepts]
+    )

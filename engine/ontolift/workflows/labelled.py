@@ -1,65 +1,210 @@
 """From the records that were read to the ones that are learned from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
+
+import numpy as np
 
 from ontolift.classify.arrays import Array
-from ontolift.classify.corpus import in_years, labelled_corpus
 from ontolift.classify.labels import (
     Classes,
+    Label,
+    LabelError,
     column_labels,
     find_classes,
     read_ids,
     relevance_labels,
     require_enough,
 )
-from ontolift_loaders.documents import SECTIONS, Columns, Document, read_documents
-from ontolift_loaders.errors import collecting_warnings
+from ontolift.execution import Progress
+from ontolift_loaders.documents import SECTIONS, Columns, Document, Inputs, Readable
+from ontolift_loaders.documents.duplicates import find_duplicates
+from ontolift_loaders.documents.revisions import current_documents
+from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
+from ontolift_loaders.phrasing import counted, first_few
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class _Reader:
+    """Where records and their labels come from."""
+
+    inputs: Inputs = field(default_factory=lambda: Inputs([]))
+    label: str | None = None
+    relevant: Path | None = None
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (*self.inputs.paths, *filter(None, [self.relevant]))
+
+    def read(self, progress: Progress | None) -> tuple[list[Document], list[Label]]:
+        stream = current_documents(self.inputs)
+        documents = list(progress(stream, "Reading", None) if progress else stream)
+        if self.relevant:
+            return documents, relevance_labels(documents, read_ids(self.relevant))
+        return documents, column_labels(documents, self.label or "label")
+
+    @contextmanager
+    def naming_files(self) -> Iterator[None]:
+        try:
+            yield
+        except LabelError as error:
+            if not self.inputs.paths:
+                raise
+            raise LabelError(f"{first_few([*map(str, self.inputs.paths)])}: {error}") from None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class LabelledData:
-    """Labelled records, with duplicates merged."""
+    """Labelled publications, as `read_labelled` gives them."""
 
     documents: list[Document]
     y: Array
+    """Each one's class number or, with several labels, a row of 0 and 1."""
     classes: Classes
     sections: tuple[str, ...] = SECTIONS
     files: tuple[Path, ...] = ()
+    """Those that were read, which no output may replace."""
     warnings: tuple[str, ...] = ()
+    _reader: _Reader = field(default_factory=_Reader)
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def __repr__(self) -> str:
+        sizes = [f"{size:,} {name}" for name, size in self.classes.counts(self.y).items()]
+        return f"<LabelledData of {counted(len(self), 'record')}: {first_few(sizes)}>"
 
     def taking(self, positions: Iterable[int]) -> Self:
         chosen = list(positions)
         return replace(self, documents=[self.documents[at] for at in chosen], y=self.y[chosen])
 
+    def followed_by(self, other: "LabelledData") -> Self:
+        """Both in one. `other` must have the same classes, as `read_alike` sees to."""
+        documents, y = self.documents + other.documents, np.concatenate([self.y, other.y])
+        return replace(self, documents=documents, y=y, files=self.files + other.files)
+
+    def in_years(self, first: int | None, last: int | None) -> Self:
+        """The records published from `first` to `last`."""
+        years = np.array([document.year for document in self.documents], dtype=float)
+        if np.isnan(years).all():
+            raise LabelError("No labelled record has a year. Name its column with `year_column=`.")
+        kept = np.flatnonzero((years >= (first or -np.inf)) & (years <= (last or np.inf)))
+        if not kept.size:
+            span = f"{np.nanmin(years):.0f} to {np.nanmax(years):.0f}"
+            raise LabelError(f"No labelled record is in the years asked for. They run from {span}.")
+        span = f"{first or 'the first year'} to {last or 'the last'}"
+        message = "%d of %d labelled records are from %s; %d have no year."
+        log.info(message, kept.size, len(years), span, np.isnan(years).sum())
+        return self.taking(kept)
+
+    def without_copies_in(self, test: "LabelledData") -> Self:
+        """These records, less those that are, or may be, publications of `test`."""
+        families = find_duplicates(self.documents + test.documents).families
+        kept = sorted(at for family in families if max(family) < len(self) for at in family)
+        if left := len(self) - len(kept):
+            warn(f"Left {counted(left, 'record')} out of training for being in the test set.")
+        return self.taking(kept)
+
+    def read_alike(self, other: "LabelledData | Readable", progress: Progress | None) -> Self:
+        """Other records, read as these were and in these classes."""
+        if isinstance(other, LabelledData):
+            if other.classes.names != self.classes.names:
+                other = replace(other, y=self.classes.encode(other.classes.decode(other.y)))
+            return replace(self, documents=other.documents, y=other.y, files=other.files)
+        own = self._reader.inputs
+        inputs = Inputs.of(other, own.columns, sections=own.sections, encoding=own.encoding)
+        reader = replace(self._reader, inputs=inputs)
+        with reader.naming_files():
+            documents, y = _publications(*reader.read(progress), self.classes)
+        return replace(self, documents=documents, y=y, files=reader.files)
+
 
 def read_labelled(
-    *inputs: Any,
+    *inputs: Readable,
     label: str | None = None,
     relevant: str | PathLike[str] | None = None,
     positive: str | None = None,
     min_year: int | None = None,
     max_year: int | None = None,
-    columns: Columns = Columns(),  # noqa: B008
-    sections: tuple[str, ...] = SECTIONS,
+    columns: Columns | None = None,
+    sections: str | Iterable[str] | None = None,
     encoding: str | None = None,
-    progress: Any = None,
+    progress: Progress | None = None,
 ) -> LabelledData:
-    """The records that have a label, with duplicates merged."""
-    with collecting_warnings() as warnings:
-        documents = [
-            d.keeping(sections) for d in read_documents(inputs, columns, encoding=encoding)
-        ]
-        if relevant:
-            labels = relevance_labels(documents, read_ids(Path(relevant)))
-        else:
-            labels = column_labels(documents, label or "label")
+    """The labelled records of files, dicts or data frames, with duplicates merged.
+
+    `label` names the column of labels; records whose label is empty are left out. `relevant`
+    instead lists the relevant records' ids, and all others are irrelevant. `positive` sets one
+    class against the rest. `columns`, `sections` and `encoding` are as for `read_documents`.
+    """
+    if label and relevant:
+        raise OntoliftError("Give `label=` or `relevant=`, not both.")
+    parts = [Inputs.of(one, columns, sections=sections, encoding=encoding) for one in inputs]
+    if not parts:
+        raise OntoliftError("There is nothing to read. Give files, dicts or a data frame.")
+    joined = replace(parts[0], paths=[path for part in parts for path in part.paths])
+    if len(parts) > 1 and any(part.held is not None for part in parts):
+        joined = replace(joined, held=chain.from_iterable(parts))
+    reader = _Reader(joined, label, Path(relevant) if relevant else None)
+    with collecting_warnings() as warnings, reader.naming_files():
+        documents, labels = reader.read(progress)
         classes = find_classes([found for found in labels if found is not None], positive)
-        corpus = labelled_corpus(documents, labels, classes)
+        data = LabelledData(*_publications(documents, labels, classes), classes, joined.sections)
         if min_year or max_year:
-            corpus = in_years(corpus, min_year, max_year)
-        require_enough(classes, corpus.y)
-    return LabelledData(*corpus, classes, sections, tuple(map(Path, inputs)), tuple(warnings))
+            data = data.in_years(min_year, max_year)
+        require_enough(classes, data.y)
+    reader = replace(reader, inputs=replace(joined, held=None))
+    return replace(data, files=reader.files, warnings=tuple(warnings), _reader=reader)
+
+
+def as_labelled(
+    data: LabelledData | Readable, label: str | None, progress: Progress | None
+) -> LabelledData:
+    if not isinstance(data, LabelledData):
+        return read_labelled(data, label=label, progress=progress)
+    if label:
+        raise OntoliftError("These records have their labels. Give `label=` to `read_labelled`.")
+    return data
+
+
+def _publications(
+    documents: Sequence[Document], labels: Sequence[Label], classes: Classes
+) -> tuple[list[Document], Array]:
+    """The longest record of each labelled publication, and its label.
+
+    A publication is relevant if any of its records is, as reviewers often exclude the second copy
+    of one they have included. Records in different classes out of many all stay.
+    """
+    known = {position: label for position, label in enumerate(labels) if label is not None}
+    if not known:
+        raise LabelError("No record has a label. Check the label column.")
+    encoded = dict(zip(known, classes.encode(list(known.values())), strict=True))
+    kept, y, disputed = [], [], []
+    for group in find_duplicates(documents).groups:
+        given = [encoded[position] for position in group if position in encoded]
+        if not given:
+            continue
+        distinct = np.unique(given, axis=0) if len(given) > 1 else np.array(given)
+        longest = max((documents[position] for position in group), key=lambda d: len(d.text))
+        disputed += [longest.id] if len(distinct) > 1 else []
+        for label in distinct if classes.task == "multiclass" else [distinct.max(axis=0)]:
+            kept.append(longest)
+            y.append(label)
+    if unlabelled := len(documents) - len(known):
+        log.info("Left out %s without a label.", counted(unlabelled, "record"))
+    if copies := len(known) - len(kept):
+        log.info("Merged %s, keeping the longer text.", counted(copies, "duplicate"))
+    if disputed:
+        outcome = (
+            f'counts as "{classes.names[1]}"' if classes.task == "binary" else "keeps them all"
+        )
+        warn(f"Copies of these have different labels, and each {outcome}: {first_few(disputed)}.")
+    return kept, np.array(y)

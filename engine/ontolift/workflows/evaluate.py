@@ -1,0 +1,148 @@
+"""Measuring a method on records that it was not trained on."""
+
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+
+from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread, validate
+from ontolift.classify.folds import DocumentFolds, Fold
+from ontolift.classify.labels import Task, require_enough
+from ontolift.classify.presets import Method
+from ontolift.execution import Progress, run
+from ontolift.workflows.labelled import LabelledData, as_labelled
+from ontolift.workflows.predict import Graph, checked_recall
+from ontolift.workflows.train import enricher_for
+from ontolift_loaders.documents import Readable
+from ontolift_loaders.errors import OntoliftError, collecting_warnings
+from ontolift_loaders.io import Target, check_output, output_path
+
+if TYPE_CHECKING:
+    import polars
+    from matplotlib.figure import Figure
+
+PICTURES = (".png", ".svg", ".pdf")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """What `evaluate` measured: of the positive class among two, else as means over classes."""
+
+    task: Task
+    classes: tuple[str, ...]
+    records: int
+    tested: int
+    """Predictions made: a record counts once in each repeat."""
+    beta: float
+    metrics: dict[str, Spread]
+    confusion: dict[str, Counts]
+    """Summed over the folds."""
+    folds: list[dict[str, float]] = field(repr=False)
+    warnings: tuple[str, ...]
+    outcomes: list[Outcome] = field(repr=False, compare=False)
+    """Each fold's classes, predictions and scores."""
+
+    @property
+    def metric_names(self) -> dict[str, str]:
+        return NAMES | {"f_beta": f"F{self.beta:g}"}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        names = (own.name for own in fields(self) if own.name != "outcomes")
+        return {name: msgspec.to_builtins(getattr(self, name)) for name in names}
+
+    def to_polars(self) -> "polars.DataFrame":
+        """A row for each fold, and a column for each measure."""
+        import polars
+
+        return polars.DataFrame(self.folds)
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.folds)
+
+    def figure(self) -> "Figure":
+        """ROC and precision-recall curves."""
+        from ontolift.classify.evaluation.curves import curves_figure
+
+        return curves_figure(self.outcomes)
+
+
+def evaluate(
+    data: LabelledData | Readable,
+    *,
+    label: str | None = None,
+    graph: Graph = None,
+    preset: str = "default",
+    test: LabelledData | Readable = None,
+    test_from_year: int | None = None,
+    folds: int = 5,
+    repeats: int = 1,
+    seed: int = 0,
+    beta: float = 2.0,
+    recall: float | None = None,
+    plot: Target = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Measure what `train` would make, by cross-validation or on separate or later records.
+
+    `test` is read as `data` was, and its publications are left out of training. `test_from_year`
+    trains on earlier records instead. `beta` is recall's weight in F-beta, and `plot` a PNG, SVG
+    or PDF file for the curves. `jobs` folds run at once. The rest is as for `train`.
+    """
+    if test is not None and test_from_year:
+        raise OntoliftError("Give `test=` or `test_from_year=`, not both.")
+    if folds < 2 or repeats < 1:
+        raise OntoliftError("`folds=` must be 2 or more, and `repeats=` 1 or more.")
+    method, recall = Method.of(preset, options), checked_recall(recall)
+    data = as_labelled(data, label, progress)
+    with collecting_warnings() as warnings:
+        if test is not None:
+            data, splits = _with_test_set(data, data.read_alike(test, progress))
+        elif test_from_year:
+            earlier = data.in_years(None, test_from_year - 1)
+            data, splits = _with_test_set(earlier, data.in_years(test_from_year, None))
+        else:
+            if data.classes.task == "binary":  # A fold without a class could not be measured.
+                folds = min(folds, *data.classes.counts(data.y).values())
+            splits = DocumentFolds(folds, repeats, seed).split(data.documents, data.y)
+        files = [*data.files, *method.files]
+        suffix = check_output(plot, PICTURES, inputs=files)
+        with enricher_for(method, data.documents, graph) as enricher:
+            documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)
+        job = partial(validate, method.estimator(), documents, data.y, recall=recall)
+        running = run(job, splits, jobs=min(jobs or 1, len(splits)))
+        outcomes = list(progress(running, "Validating", len(splits)) if progress else running)
+
+    together = Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
+    counted = data.classes.names[1:] if data.classes.task == "binary" else data.classes.names
+    measures = [outcome.measures(beta) for outcome in outcomes]
+    evaluation = Evaluation(
+        task=data.classes.task,
+        classes=data.classes.names,
+        records=len(data.y),
+        tested=len(together.y),
+        beta=beta,
+        metrics=spread(measures),
+        confusion=dict(zip(counted, together.confusion(), strict=True)),
+        folds=measures,
+        warnings=(*data.warnings, *warnings),
+        outcomes=outcomes,
+    )
+    if plot:
+        with output_path(Path(plot), PICTURES, inputs=files) as path:
+            evaluation.figure().savefig(path, format=suffix[1:])
+    return evaluation
+
+
+def _with_test_set(training: LabelledData, test: LabelledData) -> tuple[LabelledData, list[Fold]]:
+    training = training.without_copies_in(test)
+    require_enough(training.classes, training.y)
+    both = training.followed_by(test)
+    return both, [Fold(*np.split(np.arange(len(both.y)), [len(training.y)]))]

@@ -1,0 +1,157 @@
+"""Training a model on labelled records."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ontolift.classify.arrays import Array, decide
+from ontolift.classify.default import LiftClassifier, significantly_better
+from ontolift.classify.evaluation import NAMES, Outcome
+from ontolift.classify.model import Predictor
+from ontolift.classify.presets import Method
+from ontolift.execution import Progress
+from ontolift.formats.features import legend_of, write_arff, write_svmlight
+from ontolift.formats.rankings import SUFFIXES
+from ontolift.workflows.enrichment import OnDemandEnricher, needs_of
+from ontolift.workflows.labelled import LabelledData, as_labelled
+from ontolift.workflows.predict import Graph, Model, checked_recall
+from ontolift_loaders.documents import Document, Readable
+from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
+from ontolift_loaders.io import MODEL, Target, check_output
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    """What `train` learned from, chose and gained. Print it to read it."""
+
+    learned_from: str
+    choices: list[str]
+    scores: dict[str, tuple[float, float]]
+    """Each measure in the inner validation: of what was chosen, and of words alone."""
+    ontology_helps: bool | None
+    """Whether the gain is beyond chance; None if no concepts were used or compared."""
+
+    def __str__(self) -> str:
+        lines = [self.learned_from, *self.choices]
+        if self.scores:
+            lines.append(f"{'Inner validation':<20}{'Chosen':>8}{'Words alone':>14}{'Gain':>9}")
+        for name, (chosen, words) in self.scores.items():
+            lines.append(f"{name:<20}{chosen:>8.3f}{words:>14.3f}{chosen - words:>+9.3f}")
+        if self.ontology_helps is not None:
+            verdicts = ("The difference could be chance.", "The ontology helps here.")
+            lines.append(verdicts[self.ontology_helps])
+        if self.scores:
+            lines.append("These folds also chose the settings; `evaluate` tests on others.")
+        return "\n".join(lines)
+
+
+def train(
+    data: LabelledData | Readable,
+    *,
+    label: str | None = None,
+    graph: Graph = None,
+    preset: str = "default",
+    recall: float | None = None,
+    output: Target = None,
+    arff: Target = None,
+    svmlight: Target = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Model:
+    """Train a classifier. The model's `report` says whether the ontology helped.
+
+    `data` is from `read_labelled`, or is anything that it reads, with labels in the column `label`.
+    `preset` is default, words, thesis or baseline. `options` are fields of `Settings` and the
+    classifier's parameters, such as `depth=2`; a list, as in `C=[0.4, 1]`, is searched by
+    cross-validation. `recall` is kept in the model, for `rank`. `output` saves the model, and
+    `arff` and `svmlight` write the training records' features for other tools.
+    """
+    method, recall = Method.of(preset, options), checked_recall(recall)
+    data = as_labelled(data, label, progress)
+    files = [*data.files, *method.files]
+    _check_outputs(output, arff, svmlight, files)
+    estimator = method.estimator()
+    with collecting_warnings() as warnings, enricher_for(method, data.documents, graph) as enricher:
+        documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)
+        for _ in progress([estimator], "Training", None) if progress else [estimator]:
+            estimator.fit(documents, data.y)
+        classifier = getattr(estimator, "best_estimator_", estimator)
+        predictor = Predictor.of(
+            classifier,
+            documents,
+            data.y,
+            data.classes,
+            concept_names=enricher.concept_names,
+            sections=data.sections,
+            recall=recall,
+        )
+        predictor.thresholds()  # Refuses a recall that these classes cannot have.
+        if output:
+            predictor.save(output, files)
+        if arff or svmlight:
+            X, terms = classifier.transform(documents), classifier.get_feature_names_out().tolist()
+            if arff:
+                write_arff(Path(arff), X, data.y, terms, [d.id for d in documents], data.classes)
+            if svmlight:
+                write_svmlight(Path(svmlight), X, data.y, terms, data.classes)
+            warn(
+                "The features were chosen and weighted with all of these labels in view, so "
+                "cross-validation on the exported file is too optimistic."
+            )
+    report = _report(estimator, classifier, data)
+    return Model(predictor, graph, report, (*data.warnings, *warnings), files)
+
+
+def enricher_for(method: Method, documents: list[Document], graph: Graph) -> OnDemandEnricher:
+    """Records that `enrich` wrote are used as they are, unless an option asks for more."""
+    if not method.uses_concepts:
+        return OnDemandEnricher(graph, None)
+    needs: Any = needs_of(documents, method.preset.settings, **method.enrichment)
+    depth = getattr(needs, "settings", needs).depth
+    if "depth" not in method.enrichment and depth is not None:
+        log.info("The records are enriched to depth %d; `depth=all` may do better.", depth)
+    return OnDemandEnricher(graph, needs)
+
+
+def _check_outputs(model: Target, arff: Target, svmlight: Target, inputs: list[Path]) -> None:
+    check_output(model, MODEL, inputs=inputs)
+    exports = [Path(p) for p in (arff, svmlight, svmlight and legend_of(Path(svmlight))) if p]
+    for path in exports:  # These formats have no one suffix, but must not pass for records.
+        suffix = path.suffix.lower()
+        check_output(path, [".txt" if suffix in ("", *SUFFIXES) else suffix], inputs=inputs)
+    targets = [*exports, *([Path(model)] if model else [])]
+    if len({path.resolve() for path in targets}) < len(targets):
+        raise OntoliftError("The model and the features each need a file of their own.")
+
+
+def _report(estimator: Any, classifier: Any, data: LabelledData) -> TrainingReport:
+    y, classes = data.y, data.classes
+    if classes.task == "binary":
+        learned_from = f'Trained on {len(y):,} records, {y.sum():,} of them "{classes.names[1]}".'
+    else:
+        kind = "labels" if classes.task == "multilabel" else "classes"
+        learned_from = f"Trained on {len(y):,} records with {len(classes.names)} {kind}."
+    choices = []
+    if estimator is not classifier:
+        values = estimator.best_params_.items()
+        best = ", ".join(f"{name} {'all' if value is None else value}" for name, value in values)
+        choices.append(f"The grid search chose {best}, with an F1 of {estimator.best_score_:.3f}.")
+    if not isinstance(classifier, LiftClassifier):
+        return TrainingReport(learned_from, choices, {}, None)
+    choices.append(f"Chose {classifier.hyperparameters_}.")
+    pair = classifier.held_out_, classifier.held_out_words_alone_
+    helps = significantly_better(*pair, y) if classifier.hyperparameters_.concept_weight else None
+    return TrainingReport(learned_from, choices, _compared(pair, y), helps)
+
+
+def _compared(pair: tuple[Array, Array], y: Array) -> dict[str, tuple[float, float]]:
+    chosen, words = (Outcome(y, decide(scores, y.ndim == 2), scores).measures() for scores in pair)
+    if pair[0].ndim == 1:
+        shown = {key: NAMES[key] for key in ("wss_95", "roc_auc", "f1")}
+    else:
+        shown = {"f1": "Macro F1"} | {key: NAMES[key] for key in ("accuracy", "average_precision")}
+    return {name: (chosen[key], words[key]) for key, name in shown.items()}
