@@ -1,4 +1,4 @@
-"""A sweep over seven depths, against one enrichment plus its fits. Target: 1.5 times at most.
+"""A sweep over seven depths, against one enrichment plus its fits.
 
     python benchmarks/study_cost.py GRAPH [FILE LABEL]
 
@@ -20,12 +20,12 @@ from ontolift.classify.default import LiftClassifier
 from ontolift.classify.evaluation.validation import validate
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import DocumentFolds
-from ontolift.classify.search import Trials
+from ontolift.classify import Trials
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph
 from ontolift.study import Design, read_labelled, run_study
 from ontolift.study.arms import all_arms
-from ontolift.study.fitting import recipe_of, shrunk
+from ontolift.study.fitting import hyperparameters_of, shrunk
 
 
 def timed(function, *arguments, **options):
@@ -46,9 +46,9 @@ def fit_default(documents, y, folds):
 
 def fit_pipelines(documents, y, folds, arms):
     for arm in arms:
-        recipe = recipe_of(arm, y)
+        settings = hyperparameters_of(arm, y)
         for number, fold in enumerate(folds):
-            pipeline = make_pipeline(recipe.features(), recipe.svm())
+            pipeline = make_pipeline(settings.features(), settings.svm())
             validate(pipeline, documents, y, shrunk(fold, y, arm.size, (0, number)))
 
 
@@ -59,7 +59,7 @@ def fit_shared(documents, y, folds, arms):
             trials = Trials(counts, y, [shrunk(fold, y, size, (0, number))])
             for arm in arms:
                 if arm.size == size:
-                    trials.scores(recipe_of(arm, y))
+                    trials.scores(hyperparameters_of(arm, y))
 
 
 def main(location, path=None, label="label_included"):

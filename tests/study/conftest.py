@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from ontolift.graph.store import write_graph
-from ontolift.study import Design, Sweep, output, read_labelled, run_study
+from ontolift.study import Design, Sweep, read_labelled, report, run_study
 from support.graphs import tables_from_edges
 
 DOCUMENTS = 120
@@ -69,7 +69,7 @@ def study(cli, world, monkeypatch):
     """Runs a small study by the command line, without the figures, which take most of its time."""
     blank = {"svg": b"", "png": b""}
     always = ("depth", "folds", "roc")
-    monkeypatch.setattr(output, "rendered", lambda name, _: blank if name in always else {})
+    monkeypatch.setattr(report, "rendered", lambda name, _: blank if name in always else {})
 
     def run(folder, *options, documents=world.documents, graph=world.graph):
         small = ["--depths", "2", "--sizes", "100%", "--folds", "3", "--repeats", "1"]

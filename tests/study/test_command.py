@@ -1,39 +1,51 @@
 import json
 import shlex
+import shutil
 import sqlite3
+from collections import Counter
+from pathlib import Path
 
 import polars as pl
 import pytest
 from filelock import FileLock
 
-from ontolift.enrich.matching.matcher import Matcher
+import ontolift as ol
 from ontolift.graph.store import open_graph, write_graph
-from ontolift.study import fitting, running
+from ontolift.study import running
+
+SMALL = {"depths": 2, "sizes": "100%", "folds": 3, "repeats": 1}
 
 
 @pytest.fixture
-def fitted(monkeypatch):
-    """The tasks that were run, and not taken from a checkpoint."""
-    tasks, run_job = [], fitting.run_job
+def work(study, world):
+    """Runs the small study from Python, and counts what `progress` is shown of its work."""
 
-    def recording(job):
-        tasks.extend(job.tasks)
-        return run_job(job)
+    def run(folder, documents=world.documents, stop_at=None, **options):
+        done = Counter()
 
-    monkeypatch.setattr(fitting, "run_job", recording)
-    return tasks
+        def progress(items, what, _):
+            for item in items:
+                done[what] += 1
+                if (what, done[what]) == stop_at:
+                    raise KeyboardInterrupt
+                yield item
+
+        options = SMALL | {"graph": world.graph} | options
+        ol.study.run(ol.read_labelled(documents), folder, progress=progress, **options)
+        return done
+
+    return run
 
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*.csv")}
 
 
-def test_documents_are_matched_once_for_all_depths(study, world, tmp_path, monkeypatch):
-    matched, match = [], Matcher.match
-    monkeypatch.setattr(Matcher, "match", lambda s, docs: matched.extend(docs) or match(s, docs))
+def test_the_command_and_its_twin_agree_and_enrich_once_for_all_depths(study, work, world, tmp_path):
     result = study(tmp_path, "--depths", "0-2,ALL")
     assert result.out.startswith("Expansion helps: depth 2 raises macro F1")
-    assert len(matched) == world.size
+    assert work(tmp_path / "twin", depths=[0, 1, 2, "all"])["Enriching"] == world.size
+    assert contents(tmp_path / "twin") == contents(tmp_path)
     arms = pl.read_csv(tmp_path / "summary.csv")["arm"].to_list()
     assert arms == ["words alone", "default classifier", *(f"depth {d}" for d in (0, 1, 2, "all"))]
 
@@ -81,55 +93,55 @@ def test_graphs_and_senses_as_factors(study, world, tmp_path):
     assert contrasts.filter(level="context")["difference"].item() == 0
 
 
-def test_an_interrupted_study_goes_on_where_it_stopped(study, tmp_path, fitted, monkeypatch):
-    study(tmp_path / "whole")
-    everything, recording = len(fitted), fitting.run_job
-    fitted.clear()
-
-    def interrupting(job):
-        if len(fitted) >= 5:
-            raise KeyboardInterrupt
-        return recording(job)
-
-    monkeypatch.setattr(fitting, "run_job", interrupting)
-    stopped = study(tmp_path / "resumed")
-    assert stopped.code == 130
-    assert "same command again" in stopped.err
-    monkeypatch.setattr(fitting, "run_job", recording)
-    monkeypatch.setattr(running, "Enricher", None)  # The enrichment was kept too.
-    assert "already done" in study(tmp_path / "resumed").err
-    assert len(fitted) == everything
+def test_an_interrupted_study_goes_on_where_it_stopped(work, tmp_path):
+    everything = work(tmp_path / "whole")["Fitting"]
+    with pytest.raises(KeyboardInterrupt):
+        work(tmp_path / "resumed", stop_at=("Fitting", 5))
+    rest = work(tmp_path / "resumed")
+    assert rest["Enriching"] == 0
+    assert 0 < rest["Fitting"] <= everything - 5
     assert contents(tmp_path / "resumed") == contents(tmp_path / "whole")
     assert not list(tmp_path.rglob("*.enriched"))
 
 
-def test_only_what_is_the_same_is_reused(study, world, tmp_path, monkeypatch):
-    fitted, any_fit = [], fitting.Fit(80, 40, {"f1": 0.5, "wss_95": 0.5}, roc=[])
-    monkeypatch.setattr(
-        fitting,
-        "run_job",
-        lambda job: fitted.extend(job.tasks) or [(t, any_fit) for t in job.tasks],
-    )
+def test_only_what_is_the_same_is_reused(work, world, tmp_path, monkeypatch):
+    def fitted(**options):
+        """In arms, of which there are four: words, the default, depth 2 and its effects."""
+        return work(tmp_path / "out", **options)["Fitting"] / SMALL["folds"]
 
-    def refitted(*options, **more):
-        fitted.clear()
-        assert study(tmp_path / "out", *options, **more).code == 0
-        return {(task.arm.classifier, task.arm.depth) for task in fitted}
-
-    words, with_concepts = ("fixed", None), {("default", None), ("fixed", 2)}
-    assert refitted() == {words, *with_concepts}
-    assert refitted("--metric", "WSS@95") == set()
-    assert refitted("--depths", "1,2") == {("fixed", 1)}
-    assert refitted("--seed", "1") == {words, *with_concepts}
-    assert refitted("--match", "exact") == with_concepts
-    assert refitted(graph=world.flat) == with_concepts
+    assert fitted() == 4
+    assert fitted(metric="WSS@95") == 0
+    assert fitted(depths="1,2") == 1
+    assert fitted(seed=1) == 4
+    assert fitted(match="exact") == fitted(graph=world.flat) == 3
 
     relabelled = world.write_documents(tmp_path / "a.csv", lambda n: n % 3 if n else 1)
-    assert refitted(documents=relabelled) == {words, *with_concepts}
+    assert fitted(documents=relabelled) == 4
     relabelled.write_text(relabelled.read_text().replace(" in ", " within ", 1))
-    assert refitted(documents=relabelled) == {words, *with_concepts}
+    assert fitted(documents=relabelled) == 4
     monkeypatch.setattr(running, "versions", lambda: {"ontolift": "another"})
-    assert refitted() == {words, *with_concepts}
+    assert fitted() == 4
+
+
+def test_a_rerun_keeps_what_the_release_finished(study, tmp_path, monkeypatch):
+    released = Path(__file__).parents[1] / "released"
+    shutil.copytree(released / "written", tmp_path / "written")
+    monkeypatch.chdir(tmp_path)
+    folder = Path("written/study")
+
+    def fits():
+        database = sqlite3.connect(folder / ".ontolift-study/fits.sqlite")
+        rows = set(database.execute("SELECT * FROM fits"))
+        database.close()
+        return rows
+
+    tables, finished = contents(folder), fits()
+    data = ol.read_labelled(released / "inputs/screened.csv", label="included")
+    again = ol.study.run(data, folder, folder / "design.toml")
+    assert again.warnings == ["This is no exact repeat of that study: it has other versions."]
+    assert again.to_polars()["depth"].to_list()[:4] == [None, None, "0", "all"]
+    assert [contents(kept) for kept in folder.glob("earlier/*")] == [tables]
+    assert finished < fits()
 
 
 def test_the_recorded_command_repeats_the_run_on_several_cores(

@@ -22,7 +22,7 @@ from ontolift.settings import Settings
 from ontolift.study import read_labelled, verdict
 from ontolift.study.arms import WORDS, Arm
 from ontolift.study.fitting import shrunk
-from ontolift.study.hypernyms import held_out_effects
+from ontolift.study.concepts import held_out_effects
 from ontolift.study.statistics import difference
 
 
@@ -57,8 +57,8 @@ def test_the_verdict_names_the_depth_that_reaches_the_classes(finished):
 @pytest.mark.parametrize(("arm", "depth", "weight"), [("words alone", 0, 0), ("depth 1", 1, None)])
 def test_an_arm_scores_as_if_enriched_and_fitted_alone(finished, world, arm, depth, weight):
     changes = {"depth": depth} | ({} if weight is None else {"concept_weight": weight})
-    recipe = dataclasses.replace(FOR_TOPICS, **changes)
-    pipeline = make_pipeline(recipe.features(), recipe.svm())
+    settings = dataclasses.replace(FOR_TOPICS, **changes)
+    pipeline = make_pipeline(settings.features(), settings.svm())
     assert_refits(finished.folder, arm, pipeline, *enriched(world, depth))
 
 

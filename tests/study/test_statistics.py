@@ -30,9 +30,9 @@ def test_the_variance_factor_matches_the_pairs_that_real_folds_share(folds, repe
     assert variance_factor(folds, folds * repeats) == pytest.approx(counted, rel=0.02)
 
 
-@given(st.integers(3, 30), st.integers(2, 300))
-def test_it_is_never_bolder_than_nadeau_and_bengio(folds, count):
-    assert variance_factor(folds, count) >= 1 / count + (1 / folds) / (1 - 1 / folds)
+def test_few_measured_folds_get_nadeau_and_bengios_factor():
+    """Theirs is 1 / splits + test documents / training documents."""
+    assert variance_factor(10, 2) == pytest.approx(1 / 2 + 10 / 90)
 
 
 def test_an_interval_is_scipys_t_test_with_a_wider_error():

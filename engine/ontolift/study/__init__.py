@@ -1,11 +1,8 @@
 """Does expansion help a labelled corpus, and how deep should it go? See docs/study.md."""
 
-from ontolift.study.conclusion import verdict
 from ontolift.study.design import Design, Sweep, read_design
-from ontolift.study.output import tables
-from ontolift.study.reading import read_labelled
-from ontolift.study.results import Study
-from ontolift.study.running import run_study
+from ontolift.study.results import Study, tables, verdict
+from ontolift.study.running import read_labelled, run, run_study
 
 __all__ = [
     "Design",
@@ -13,6 +10,7 @@ __all__ = [
     "Sweep",
     "read_design",
     "read_labelled",
+    "run",
     "run_study",
     "tables",
     "verdict",

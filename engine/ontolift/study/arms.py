@@ -28,7 +28,7 @@ class Arm(Struct, frozen=True, kw_only=True):
     """One classifier with all its settings. None marks a setting that it does not have."""
 
     classifier: Literal["fixed", "default", "thesis"] = "fixed"
-    """`fixed` is the default classifier's starting recipe, without its search for a better one."""
+    """`fixed` is the default classifier's starting settings, without its search for better ones."""
     depth: Depth | None = None
     strategy: Strategy | None = None
     sense: Wsd | None = None

@@ -16,9 +16,8 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from msgspec.structs import replace
 
 from ontolift.study.arms import FACTORS, WORDS, Arm, depth_order
-from ontolift.study.conclusion import leader
 from ontolift.study.fitting import FALSE_POSITIVE_RATES
-from ontolift.study.results import Study
+from ontolift.study.results import Study, leader
 from ontolift.study.statistics import Difference
 
 BLUE, ORANGE, GREY, BLACK = "#0072b2", "#d55e00", "#8a8a8a", "#222222"

@@ -1,16 +1,26 @@
-"""The folder of a study: whose it is, and the work that an interrupted run leaves in it."""
+"""The folder of a study: what pins its run, and the finished work that a rerun finds in it."""
 
+import hashlib
+import logging
+import platform
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec import Struct
 
-from ontolift.study.fitting import Fit
+from ontolift.study.fitting import FoldResult
 from ontolift_loaders.errors import OntoliftError
 
+log = logging.getLogger(__name__)
+
+LIBRARIES = ("ontolift", "numpy", "scipy", "scikit-learn", "pystemmer")
 WORK = ".ontolift-study"
 FORMAT = 1
 OWN_TABLES = {
@@ -19,17 +29,38 @@ OWN_TABLES = {
 }
 
 
+class RunRecord(Struct, frozen=True, kw_only=True):
+    """`run.json`. Together with `design.toml` it pins a run."""
+
+    format: Literal[1] = 1
+    command: str | None
+    """It repeats the run, from the folder in which it was started."""
+    task: Literal["binary", "multiclass", "multilabel"]
+    documents: int
+    classes: dict[str, int]
+    seed: int
+    data: str
+    """A digest of the texts, years and labels, in order."""
+    folds: str
+    graphs: dict[str, str]
+    versions: dict[str, str]
+
+    def differences(self, other: "RunRecord") -> list[str]:
+        parts = ("data", "folds", "graphs", "versions")
+        return [part for part in parts if getattr(self, part) != getattr(other, part)]
+
+
 class Checkpoints:
     """Finished work, each piece under a digest of everything that it depends on."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self._folder, self._database = folder, database
 
-    def fit(self, key: str) -> Fit | None:
+    def fit(self, key: str) -> FoldResult | None:
         row = self._database.execute("SELECT fit FROM fits WHERE key = ?", [key]).fetchone()
-        return msgspec.msgpack.decode(row[0], type=Fit) if row else None
+        return msgspec.msgpack.decode(row[0], type=FoldResult) if row else None
 
-    def save(self, fits: Mapping[str, Fit]) -> None:
+    def save(self, fits: Mapping[str, FoldResult]) -> None:
         rows = [(key, msgspec.msgpack.encode(fit)) for key, fit in fits.items()]
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO fits VALUES (?, ?)", rows)
@@ -60,7 +91,6 @@ def check_folder(folder: Path, inputs: Iterable[Path] = ()) -> None:
 @contextmanager
 def claimed(folder: Path) -> Iterator[Checkpoints]:
     """The folder's checkpoints, for one run at a time."""
-    check_folder(folder)
     work = folder.resolve() / WORK
     work.mkdir(parents=True, exist_ok=True)
     path = work / "fits.sqlite"
@@ -75,3 +105,38 @@ def claimed(folder: Path) -> Iterator[Checkpoints]:
         raise OntoliftError(f"Another study is running in {folder}. Wait for it to end.") from None
     except sqlite3.DatabaseError as error:
         raise OntoliftError(f"{path}: {error}. Delete it to start the study afresh.") from None
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts, order="sorted")).hexdigest()
+
+
+def versions() -> dict[str, str]:
+    """`code` tells apart two checkouts of Ontolift that have the same version number."""
+    root = Path(__file__).parents[1]
+    sources = sorted(path for path in root.rglob("*") if path.suffix in (".py", ".txt", ".json"))
+    return {
+        "python": platform.python_version(),
+        **{name: version(name) for name in LIBRARIES},
+        "code": digest([path.read_text("utf-8") for path in sources])[:16],
+    }
+
+
+def read_record(path: Path) -> RunRecord | None:
+    """None if there is no record of this format."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=RunRecord)
+    except (OSError, msgspec.MsgspecError):
+        return None
+
+
+def keep_other_versions(folder: Path, record: RunRecord) -> None:
+    """Set aside results that a rerun cannot bring back, because other code made them."""
+    earlier = read_record(folder / "run.json")
+    if earlier and earlier.versions != record.versions:
+        kept = folder / "earlier" / digest(earlier)[:8]
+        kept.mkdir(parents=True, exist_ok=True)
+        for name in (*OWN_TABLES, "report.html", "design.toml", "run.json"):
+            if (folder / name).exists() and not (kept / name).exists():
+                shutil.copy2(folder / name, kept)
+        log.info("The results of the version that ran here before are kept in %s.", kept)

@@ -28,6 +28,14 @@ class Difference(NamedTuple):
     def is_loss(self) -> bool:
         return self.high < 0
 
+    @property
+    def reading(self) -> str:
+        return "better" if self.is_gain else "worse" if self.is_loss else "not distinguishable"
+
+    def written(self) -> tuple[str, str]:
+        """The mean and the interval."""
+        return decimals(self.mean, "+"), f"{decimals(self.low, '+')} to {decimals(self.high, '+')}"
+
 
 def difference(differences: Array, folds: int, family: int = 1) -> Difference:
     """From paired differences, one a fold. `family` is how many comparisons share the risk.
@@ -60,3 +68,10 @@ def variance_factor(folds: int, count: int) -> float:
     shared = 2 * (1 + (repeats - 1) * (folds - 1) / folds) / (folds * repeats)
     of_pairs = shared / (1 - shared) * (count - 1) / count
     return max(nadeau_bengio, of_pairs)
+
+
+def decimals(value: float, sign: str = "") -> str:
+    """Three, or four where a small bound would read as 0."""
+    if not math.isfinite(value):
+        return "?"
+    return f"{value:{sign}.{4 if 0 < abs(value) < 0.0005 else 3}f}"
