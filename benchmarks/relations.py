@@ -20,20 +20,19 @@ from sklearn.svm import LinearSVC
 
 from ontolift.classify.evaluation.validation import take
 from ontolift.classify.folds import make_folds
-from ontolift.classify.relations.methods import Method
+from ontolift.classify.relations.experiments import MACRO, TASKS, SentenceMethod
 from ontolift.classify.relations.sentences import (
     Sentence,
-    fold_groups,
+    sentence_groups,
     split_sentences,
     without_repeats,
     wording,
 )
-from ontolift.classify.relations.tasks import MACRO, TASKS
 from ontolift.classify.relations.tokens import DISEASE, TREATMENT
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph
 from ontolift.relations.evaluation import cross_validate
-from ontolift.relations.model import RelationModel
+from ontolift.relations.model import statements
 from ontolift.settings import Settings
 from ontolift_loaders.documents import read_documents
 from ontolift_loaders.sentences import NONE, RELATIONS, plain_sentence, read_sentences
@@ -44,10 +43,14 @@ CDR = DATA / "concepts/CDR_DevelopmentSet.PubTator.txt"
 TARGETS = {"informative": 0.91, "three": 0.80, "pipeline": 0.70}
 
 
+def trained(sentences, labels):
+    return SentenceMethod().estimator(TASKS["pipeline"]).fit(sentences, labels)
+
+
 def targets(enricher, documents, labels, seed):
     sentences = list(map(Sentence.whole, documents))
     for name, target in TARGETS.items():
-        f1 = cross_validate(Method(), TASKS[name], sentences, labels, seed=seed).f1
+        f1 = cross_validate(SentenceMethod(), TASKS[name], sentences, labels, seed=seed).f1
         own = f1.get(MACRO, f1.get(name))
         words = words_alone(TASKS[name], sentences, labels, seed)
         print(f"{name}: {own.mean:.4f} ±{own.sd:.3f}; words alone {words:.3f}; target {target}")
@@ -60,7 +63,7 @@ def words_alone(task, sentences, labels, seed):
     y = np.array([task.classes[label] for label in labels])
     peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(class_weight="balanced"))
     scores = []
-    for train, test in make_folds(labels, fold_groups(sentences), repeats=3, seed=seed):
+    for train, test in make_folds(labels, sentence_groups(sentences), repeats=3, seed=seed):
         predicted = peer.fit(texts[train], y[train]).predict(texts[test])
         scores.append(f1_score(y[test], predicted, labels=task.scored, average="macro"))
     return np.mean(scores)
@@ -70,9 +73,9 @@ def findings(enricher, documents, labels, seed):
     """The relations as written, and how often the names lie in the corpus's tags."""
     sentences, tags = list(map(Sentence.whole, documents)), tagged_names()
     scores, tally = [], Counter()
-    for train, test in make_folds(labels, fold_groups(sentences), repeats=3, seed=seed):
-        model = RelationModel.train(take(documents, train), labels[train].tolist(), Method())
-        found = {f.sentence.document: f for f in model.find_in_sentences(take(sentences, test))}
+    for train, test in make_folds(labels, sentence_groups(sentences), repeats=3, seed=seed):
+        model = trained(take(sentences, train), labels[train])
+        found = {f.sentence.document: f for f in statements(model, take(sentences, test))}
         written = [found.get(documents[at].id) for at in test]
         predicted = [finding.relation if finding else NONE for finding in written]
         scores.append(f1_score(labels[test], predicted, labels=RELATIONS, average=None))
@@ -128,7 +131,8 @@ def cdr(enricher, documents, labels, seed):
         hits = len(found & gold)
         print(f"{name}: precision {hits / len(found):.3f}, recall {hits / len(gold):.3f}")
 
-    written = list(RelationModel.train(documents, labels.tolist(), Method()).find(abstracts))
+    model = trained(list(map(Sentence.whole, documents)), labels)
+    written = list(statements(model, [s for one in abstracts for s in split_sentences(one)]))
     for relation, name in (("side_effect", "side effects"), ("cure", "mistaken for cures")):
         stated = (f for f in written if f.relation == relation and not f.negated)
         score(name, ((f.sentence.document, f.treatment, f.disease) for f in stated))

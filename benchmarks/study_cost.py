@@ -16,11 +16,11 @@ from pathlib import Path
 
 from sklearn.pipeline import make_pipeline
 
+from ontolift.classify import Trials
 from ontolift.classify.default import LiftClassifier
 from ontolift.classify.evaluation.validation import validate
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import DocumentFolds
-from ontolift.classify import Trials
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph
 from ontolift.study import Design, read_labelled, run_study

@@ -5,11 +5,10 @@ from itertools import cycle
 
 import pytest
 
-from ontolift.classify.relations.methods import Method
+import ontolift as ol
 from ontolift.classify.relations.sentences import Sentence
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph, write_graph
-from ontolift.relations.model import RelationModel
 from ontolift.settings import Settings
 from support.graphs import tables_from_edges
 
@@ -69,8 +68,7 @@ def table(labelled, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model(enricher, labelled, tmp_path_factory):
-    texts, labels = zip(*labelled, strict=True)
+def model(graph, table, tmp_path_factory):
     path = tmp_path_factory.mktemp("relations") / "relations.model"
-    RelationModel.train(list(enricher.enrich(texts)), labels, Method()).save(path)
+    ol.relations.train(table, graph=graph).save(path)
     return path

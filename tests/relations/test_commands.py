@@ -5,8 +5,9 @@ import json
 import openpyxl
 import pytest
 
+import ontolift as ol
 from ontolift.classify.relations import phrases
-from ontolift.relations import digest
+from ontolift.relations import findings
 
 TITLE = "Aspirin for the prevention of stroke"
 ABSTRACT = (
@@ -44,7 +45,6 @@ def test_findings_in_a_whole_abstract(predict):
     text = f"{TITLE}\n\n{ABSTRACT}"
     for row in rows:
         assert row["id"] == "'=7"
-        assert 0 < float(row["score"]) <= 1
         for part in ("treatment", "disease", "sentence"):
             start, end = int(row[f"{part}_start"]), int(row[f"{part}_end"])
             assert text[start:end] == row.get(f"{part}_text", row["sentence"])
@@ -61,6 +61,20 @@ def test_findings_in_a_whole_abstract(predict):
 def test_about_keeps_a_concept_and_its_descendants(predict, about, diseases):
     rows = rows_of(predict(*(f"--about={term}" for term in about)))
     assert [row["disease"] for row in rows] == diseases
+
+
+def test_the_commands_have_twins(cli, predict, graph, table, abstracts, tmp_path):
+    with ol.open_graph(graph) as opened:
+        found = ol.relations.train(str(table), graph=opened).find(abstracts, about="brain")
+    found.write(tmp_path / "twin.csv")
+    assert (tmp_path / "twin.csv").read_bytes().decode() == predict("--about", "brain").out
+    assert found.to_polars()["disease"].to_list() == ["stroke", "migraine"]
+
+    report = ol.relations.evaluate(table, graph=graph, task="three", classifier="nb", repeats=1)
+    options = ("--task=three", "--classifier=nb", "--repeats=1", "--json")
+    printed = json.loads(cli("relations", "evaluate", table, "--graph", graph, *options).out)
+    (scores,) = printed["tasks"]["three"]["results"].values()
+    assert report.to_polars().filter(figure="cure")["mean"].item() == scores["f1"]["cure"]["mean"]
 
 
 def test_other_tables(predict, tmp_path):
@@ -88,7 +102,7 @@ def test_digest(predict, abstracts, tmp_path, open_page):
 
 
 def test_a_digest_past_its_limit_says_so(predict, tmp_path, monkeypatch):
-    monkeypatch.setattr(digest, "MOST_FINDINGS", 2)
+    monkeypatch.setattr(findings, "MOST_IN_A_DIGEST", 2)
     predict("-o", tmp_path / "digest.html")
     page = " ".join((tmp_path / "digest.html").read_text().split())
     assert "4 findings. This page shows the 2 with" in page
@@ -124,12 +138,12 @@ def test_evaluate_runs_every_task_beside_the_paper(cli, graph, table):
     assert default[1]["f1"]["macro F1"]["mean"] > 0.9
     assert paper[0] == "cnb then nb, bow+np+vp+entities+concepts"
     text = cli("relations", "evaluate", table, *options, "--task", "informative").out
-    assert next(line for line in text.splitlines() if "informative F1" in line).endswith("0.907")
+    assert next(line for line in text.splitlines() if "informative F1" in line).rstrip().endswith("0.907")
 
 
 def test_grid(cli, graph, table):
     options = ("--graph", graph, "--folds", 2, "--repeats", 1, "--task", "cure", "--grid")
-    assert cli("relations", "evaluate", table, *options).out.count("\n  adaboost, ") == 10
+    assert cli("relations", "evaluate", table, *options).out.count("adaboost, ") == 10
 
 
 def test_without_the_tagger(cli, graph, table, tmp_path, monkeypatch):
@@ -150,11 +164,13 @@ def test_refusals(cli, graph, table, model, abstracts, predict, tmp_path):
         (cli(*train, tmp_path / "one.csv"), "3 different sentences"),
         (cli(*train, table, "--classifier", "tree"), "evaluated but not saved"),
         (cli(*train, table, "--classifier", "forest"), "'forest' is unknown"),
-        (cli(*train, table, "--encoding", "klingon"), "'klingon' is unknown"),
+        (cli(*train, table, "--encoding", "klingon"), "klingon is unknown"),
         (cli("relations", "evaluate", tmp_path / "one.csv", "--graph", graph), "Too few sentences"),
         (cli("relations", "predict", table, abstracts), "not a model"),
         (cli("predict", model, abstracts), "ontolift relations train"),
         (predict("--about", "gout"), "No concept"),
+        (predict("-o", graph / "graph.json"), "a file of a graph"),
+        (predict("-o", model), "also an input"),
         (predict("-o", abstracts), "also an input"),
         (predict("-o", tmp_path / "out.pdf"), "cannot write .pdf"),
     ]:

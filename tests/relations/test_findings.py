@@ -1,12 +1,15 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
-from ontolift.classify.relations.findings import findings_in
+from ontolift.classify.relations.statements import statements_in
 from ontolift.classify.relations.sentences import split_sentences
-from ontolift.relations.results import as_row
+from ontolift.relations import Finding
 from ontolift_loaders.documents import Document
 from ontolift_loaders.sentences import RELATIONS
+
+CHANCES = {"cure": 0.95, "prevent": 0.5, "side_effect": 0.2}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +47,7 @@ def test_offsets_index_the_document_and_no_word_is_lost(enricher, pieces, relati
     assert list(filter(str.isalnum, kept)) == list(filter(str.isalnum, document.text))
     for sentence in sentences:
         assert document.text[sentence.start : sentence.end] == sentence.text
-        for row in map(as_row, findings_in(sentence, relation, 1.0, RELATIONS)):
+        for row in map(asdict, map(Finding.of, statements_in(sentence, relation, CHANCES))):
             for role in ("treatment", "disease"):
                 if row[role]:
                     written = document.text[row[f"{role}_start"] : row[f"{role}_end"]]
@@ -70,7 +73,7 @@ def test_offsets_index_the_document_and_no_word_is_lost(enricher, pieces, relati
     ],
 )
 def test_the_pair_is_the_one_that_the_sentence_relates(sentence, text, predicted, expected):
-    found = list(findings_in(sentence(text), predicted, 1.0, RELATIONS))
+    found = list(statements_in(sentence(text), predicted, CHANCES))
     assert ", ".join(f"{f.treatment.name} {f.disease.name}" for f in found) == expected
     assert {finding.relation for finding in found} == {predicted}
 
@@ -87,7 +90,8 @@ def test_the_pair_is_the_one_that_the_sentence_relates(sentence, text, predicted
     ],
 )
 def test_outright_wording_overrules(sentence, text, predicted, known, expected):
-    assert [f.relation for f in findings_in(sentence(text), predicted, 1.0, known)] == [expected]
+    (found,) = statements_in(sentence(text), predicted, {r: CHANCES.get(r) for r in known})
+    assert (found.relation, found.score) == (expected, CHANCES[expected])
 
 
 @pytest.mark.parametrize(
@@ -113,5 +117,5 @@ def test_outright_wording_overrules(sentence, text, predicted, known, expected):
     ],
 )
 def test_negation(sentence, text, relation, negated):
-    (finding,) = findings_in(sentence(text), relation, 1.0, RELATIONS)
+    (finding,) = statements_in(sentence(text), relation, CHANCES)
     assert (finding.relation, finding.negated) == (relation, negated)

@@ -41,7 +41,9 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*.csv")}
 
 
-def test_the_command_and_its_twin_agree_and_enrich_once_for_all_depths(study, work, world, tmp_path):
+def test_the_command_and_its_twin_agree_and_enrich_once_for_all_depths(
+    study, work, world, tmp_path
+):
     result = study(tmp_path, "--depths", "0-2,ALL")
     assert result.out.startswith("Expansion helps: depth 2 raises macro F1")
     assert work(tmp_path / "twin", depths=[0, 1, 2, "all"])["Enriching"] == world.size

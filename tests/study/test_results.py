@@ -21,8 +21,8 @@ from ontolift.graph.store import open_graph
 from ontolift.settings import Settings
 from ontolift.study import read_labelled, verdict
 from ontolift.study.arms import WORDS, Arm
-from ontolift.study.fitting import shrunk
 from ontolift.study.concepts import held_out_effects
+from ontolift.study.fitting import shrunk
 from ontolift.study.statistics import difference
 
 

@@ -97,7 +97,9 @@ def study(
         err.print("Interrupted. Run the same command again to go on from here.")
         raise
     if as_json:
-        print_json({"verdict": ol.study.verdict(result), "arms": ol.study.tables(result)["summary"]})
+        print_json(
+            {"verdict": ol.study.verdict(result), "arms": ol.study.tables(result)["summary"]}
+        )
     else:
         table = figures_table("Arm", result.metric_name, "Gain", "95% interval", "")
         for arm in result.whole:

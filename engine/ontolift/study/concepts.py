@@ -84,7 +84,9 @@ def lifted_only(document: EnrichedDocument, depth: int | None) -> set[str]:
     }.difference(document.hypernyms)
 
 
-def held_out_effects(settings: Hyperparameters, counts: BlockCounts, y: Array, fold: Fold) -> dict[str, float]:
+def held_out_effects(
+    settings: Hyperparameters, counts: BlockCounts, y: Array, fold: Fold
+) -> dict[str, float]:
     """How much each hypernym widens the gap in score between a class and the rest.
 
     A linear score is a sum over terms, and so is that gap. It is taken on the test documents that

@@ -11,8 +11,8 @@ from msgspec.structs import asdict
 from ontolift.classify.arrays import Array
 from ontolift.classify.evaluation import NAMES
 from ontolift.study.arms import Arm, arm_names, levels, sweep_arms
-from ontolift.study.design import Design
 from ontolift.study.concepts import Drift, Effect, Growth
+from ontolift.study.design import Design
 from ontolift.study.fitting import FoldResult
 from ontolift.study.folder import RunRecord
 from ontolift.study.statistics import Difference, decimals, difference

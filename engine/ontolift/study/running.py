@@ -246,7 +246,9 @@ class _Run:
             grouped[files[arm], str(terms), str(arm.size), one.number].append(one)
         return [FitGroup(key[0], self._fold(own[0]), own) for key, own in sorted(grouped.items())]
 
-    def _effects(self, fits: Sequence[FoldResult], documents: Sequence[EnrichedDocument]) -> list[Effect]:
+    def _effects(
+        self, fits: Sequence[FoldResult], documents: Sequence[EnrichedDocument]
+    ) -> list[Effect]:
         means: dict[str, float] = defaultdict(float)
         for fit in fits:
             for id_, effect in fit.effects.items():

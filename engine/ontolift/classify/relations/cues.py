@@ -5,6 +5,8 @@ The lists are model-written. They are regular expressions; `_` stands for spaces
 
 import re
 
+from ontolift.text.word_lists import NEGATORS
+
 _CUES = {
     "SAFE": r"safe\w* tolera\w+",
     "HARM": r"""
@@ -39,7 +41,7 @@ _CUES = {
         users? doses? dosages? mg infusions? injections? oral\w* intravenous\w*
     """,
     "FAIL": r"fail(?:s|ed)?_to ineffective\w* unsuccessful\w* unable_to",
-    "NOT": r"no not(?!_only) neither nor never none cannot lacks?_of \w+n['’]t",
+    "NOT": rf"(?!not_only)(?:{'|'.join(sorted(NEGATORS))}) lacks?_of \w+n['’]t",
     "ILL": r"""
         diseases? disorders? syndromes? illness\w* injur\w+ deficienc\w+ defects? lesions? failure
         dysfunctions? impairments? abnormalit\w+ anomal\w+ malformations? infect\w+ malignan\w+
@@ -108,5 +110,3 @@ GENERAL_MODIFIERS = frozenset(
     transdermal""".split()
 )
 """They make a vague name no clearer."""
-SALTS = frozenset("sodium potassium hydrochloride sulfate acetate".split())
-"""Right after a drug, they are part of its name."""

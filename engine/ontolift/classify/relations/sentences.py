@@ -14,8 +14,10 @@ from sentencex import get_sentence_boundaries
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.relations.roles import Group, find_groups
-from ontolift.classify.relations.tokens import Token, read_tokens, words_of
+from ontolift.classify.relations.tokens import Token, read_tokens
 from ontolift.enriched import EnrichedDocument, Mention
+from ontolift.text.words import plain_words
+from ontolift_loaders.phrasing import counted
 from ontolift_loaders.sentences import LabelledSentence
 
 log = logging.getLogger(__name__)
@@ -64,21 +66,21 @@ class Sentence:
 
 def wording(text: str) -> str:
     """What duplicates share, whatever their case, spacing and punctuation."""
-    return " ".join(words_of(text))
+    return " ".join(plain_words(text))
 
 
 def without_repeats(labelled: Iterable[LabelledSentence]) -> list[LabelledSentence]:
-    """A sentence with two labels stays twice; `fold_groups` then keeps the two together."""
+    """A sentence with two labels stays twice; `sentence_groups` then keeps the two together."""
     labelled = list(labelled)
     distinct: dict[tuple[str, str], LabelledSentence] = {}
     for sentence in labelled:
         distinct.setdefault((wording(sentence.text), sentence.label), sentence)
     if repeats := len(labelled) - len(distinct):
-        log.info("Left out %d repeated sentence(s).", repeats)
+        log.info("Left out %s.", counted(repeats, "repeated sentence"))
     return list(distinct.values())
 
 
-def fold_groups(sentences: Sequence[Sentence]) -> Array:
+def sentence_groups(sentences: Sequence[Sentence]) -> Array:
     """A number for each sentence, which its duplicates share."""
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(wording(s.text), len(numbers)) for s in sentences])

@@ -12,16 +12,14 @@ from typing import NamedTuple
 from ontolift.classify.relations import cues
 from ontolift.enriched import Mention
 from ontolift.text.stop_words import STOP_WORDS
-from ontolift_loaders.semantic_groups import GROUP_OF
+from ontolift.text.entity_types import DISEASE_TYPES, TREATMENT_TYPES
+from ontolift.text.words import plain_words
 
 TREATMENT, DISEASE, WORD, MARK = "TREATMENT", "DISEASE", "WORD", "MARK"
 
-TREATMENT_TYPES = frozenset("T061 T074 T075 T203 T121 T195 T200 T125 T127 T103 T109 T197".split())
-"""Therapeutic procedures, devices, drugs, and chemicals that a source types no further."""
-FINDING, DIAGNOSTIC = "T033", "T060"
+DIAGNOSTIC = "T060"
 
 _TOKEN = re.compile(r"[^\W_]+|(?<!\d)[,;:()/]|[,;:()/](?! ?\d)")
-_WORD = re.compile(r"[^\W_]+")
 
 
 class Token(NamedTuple):
@@ -67,10 +65,6 @@ def read_tokens(text: str, offset: int, mentions: Sequence[Mention]) -> list[Tok
     return sorted(tokens + signals, key=attrgetter("start"))
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
-
-
 def _with_drug_classes(names: list[Token], text: str, offset: int) -> list[Token]:
     """Classes that the ontology does not know take the place of the names inside them."""
     in_names = _covered(names)
@@ -101,11 +95,11 @@ def _covered(tokens: Sequence[Token]) -> set[int]:
 
 
 def _kind_of(mention: Mention) -> str | None:
-    words = set(words_of(mention.text)) - cues.GENERAL_MODIFIERS
-    if any(GROUP_OF.get(type_) == "DISO" and type_ != FINDING for type_ in mention.types):
+    words = set(plain_words(mention.text)) - cues.GENERAL_MODIFIERS
+    if DISEASE_TYPES.intersection(mention.types):
         return None if words <= cues.VAGUE_DISEASES else DISEASE
     if DIAGNOSTIC in mention.types:
         return None
-    if TREATMENT_TYPES.intersection(mention.types) or {"CHEM", "PROC"} & set(mention.types):
+    if TREATMENT_TYPES.intersection(mention.types):
         return None if words <= cues.VAGUE_TREATMENTS else TREATMENT
     return None

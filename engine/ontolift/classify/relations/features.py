@@ -1,29 +1,52 @@
-"""The kinds of terms that go beyond the paper's representations."""
+"""The terms of a sentence: the paper's representations (section 3.2), and those beyond them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-import Stemmer
-
+from ontolift.classify.relations import phrases
 from ontolift.classify.relations.cues import LINKING_WORDS
-from ontolift.classify.relations.sentences import Sentence
-from ontolift.classify.relations.tokens import DISEASE, MARK, TREATMENT, WORD, Token, words_of
+from ontolift.classify.relations.sentences import Sentence, wording
+from ontolift.classify.relations.tokens import DISEASE, MARK, TREATMENT, WORD, Token
+from ontolift.text.stop_words import STOP_WORDS
+from ontolift.text.words import plain_words, stemmer
+from ontolift_loaders.semantic_groups import GROUP_OF
 
-_stemmer = Stemmer.Stemmer("english")
+_BIOMEDICAL = frozenset({"ANAT", "CHEM", "DEVI", "DISO", "GENE", "PROC"})
+_PAPERS_WORD = re.compile(r"""[^\s()\[\].,'’";:?!]+""")
+
+
+def bag_of_words(sentence: Sentence) -> list[str]:
+    """Words of four characters or more, one of them a letter or digit, that are no stop words."""
+    words = _PAPERS_WORD.findall(sentence.text.lower())
+    return [w for w in words if len(w) > 3 and w not in STOP_WORDS and any(map(str.isalnum, w))]
+
+
+def biomedical_entities(sentence: Sentence) -> list[str]:
+    """The names, as they are written, that stand in for those of the Genia tagger."""
+    return [
+        wording(mention.text)
+        for mention in sentence.mentions
+        if _BIOMEDICAL.intersection(map(GROUP_OF.get, mention.types))
+    ]
+
+
+def concepts(sentence: Sentence) -> list[str]:
+    return [term for mention in sentence.mentions for term in (*mention.concepts, *mention.types)]
 
 
 def stems(sentence: Sentence) -> list[str]:
-    return [_stem(word) for word in words_of(sentence.text)]
+    return [_stem(word) for word in plain_words(sentence.text)]
 
 
 def word_parts(sentence: Sentence) -> list[str]:
     """Runs of four letters carry over to words that training never saw."""
-    return [part for word in words_of(sentence.text) for part in _parts(word)]
+    return [part for word in plain_words(sentence.text) for part in _parts(word)]
 
 
 def affixes(sentence: Sentence) -> list[str]:
-    words = (word for word in words_of(sentence.text) if len(word) > 4 and word.isalpha())
+    words = (word for word in plain_words(sentence.text) if len(word) > 4 and word.isalpha())
     return [affix for word in words for affix in (f"{word[:5]}-", f"-{word[-3:]}", f"-{word[-5:]}")]
 
 
@@ -42,8 +65,8 @@ def names(sentence: Sentence) -> list[str]:
     terms = []
     for token in sentence.tokens:
         if token.is_entity:
-            named = words_of(token.mention.name) if token.mention else []
-            written = words_of(token.text)
+            named = plain_words(token.mention.name) if token.mention else []
+            written = plain_words(token.text)
             above = len(sentence.hypernyms.get(token.concept or "", ()))
             shapes = [f"words{min(len(written), 3)}", f"above{above.bit_length()}"]
             terms += [f"{token.kind} {term}" for term in (*shapes, *map(_stem, named or written))]
@@ -95,13 +118,40 @@ def roles(sentence: Sentence) -> list[str]:
     return _marked_if_both(sentence, {role for group in sentence.groups for role in group.roles})
 
 
+PAPER = ("bow", "np", "vp", "entities", "concepts")
+PHRASES = ("np", "vp")
+
+KINDS: dict[str, Callable[[Sentence], list[str]]] = {
+    "bow": bag_of_words,
+    "np": phrases.noun_phrases,
+    "vp": phrases.verb_phrases,
+    "entities": biomedical_entities,
+    "concepts": concepts,
+    "hypernyms": hypernyms,
+    "negation": negation,
+    "between": between,
+    "masked": masked,
+    "stems": stems,
+    "parts": word_parts,
+    "affixes": affixes,
+    "names": names,
+    "outline": outline,
+    "signals": signals,
+    "roles": roles,
+}
+
+
+def terms_of(sentences: Sequence[Sentence], kind: str) -> Iterator[list[str]]:
+    return (sentence.terms(KINDS[kind]) for sentence in sentences)
+
+
 def _marked_if_both(sentence: Sentence, terms: set[str]) -> list[str]:
     has_both = {group.kind for group in sentence.groups} == {TREATMENT, DISEASE}
     return sorted(terms | {f"both {term}" for term in terms if has_both})
 
 
 def _masked(token: Token) -> str:
-    return token.kind if token.is_entity else " ".join(map(_stem, words_of(token.text)))
+    return token.kind if token.is_entity else " ".join(map(_stem, plain_words(token.text)))
 
 
 def _runs(row: Sequence[str], longest: int) -> list[str]:
@@ -111,7 +161,7 @@ def _runs(row: Sequence[str], longest: int) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    return "0" if word.isdigit() else str(_stemmer.stemWord(word))
+    return "0" if word.isdigit() else str(stemmer().stemWord(word))
 
 
 @lru_cache(maxsize=100_000)

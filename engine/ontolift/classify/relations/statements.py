@@ -1,15 +1,15 @@
 """From a sentence's relation to the treatments and diseases that it holds between."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from ontolift.classify.relations.cues import SALTS
 from ontolift.classify.relations.denial import is_denied
 from ontolift.classify.relations.roles import Group
 from ontolift.classify.relations.sentences import Sentence
 from ontolift.classify.relations.tokens import DISEASE, TREATMENT, Token
+from ontolift.text.word_lists import SALTS
 from ontolift_loaders.sentences import NONE
 
 _ANY = {"given": 2, "set aside": -4}
@@ -38,7 +38,7 @@ Pair = tuple[Group | None, Group | None]
 """Treatments and diseases."""
 
 
-class Finding(NamedTuple):
+class Statement(NamedTuple):
     sentence: Sentence
     relation: str
     score: float
@@ -58,19 +58,20 @@ class Finding(NamedTuple):
         )
 
 
-def findings_in(
-    sentence: Sentence, predicted: str, score: float, known: Collection[str]
-) -> Iterator[Finding]:
+def statements_in(
+    sentence: Sentence, predicted: str, chances: Mapping[str, float]
+) -> Iterator[Statement]:
     """One for each pair from the list of treatments and the list of diseases that fit best.
 
     Corpora hold few preventions and side effects, so classifiers miss many or take them for cures.
-    Wording that states one of the `known` relations outright ("tramadol induced urticaria") may
-    therefore overrule `predicted`, even where that is `NONE`.
+    Wording that states a relation outright ("tramadol induced urticaria") may
+    therefore overrule `predicted`, even where that is `NONE`. The score is always the classifier's
+    for the relation that is given.
     """
     pairs = {} if predicted == NONE else {predicted: _best_pair(sentence, predicted)}
     for other, outright in _OVERRULED_BY[predicted].items():
         treatments, diseases = _best_pair(sentence, other)
-        if other in known and treatments and diseases and outright & diseases.roles:
+        if other in chances and treatments and diseases and outright & diseases.roles:
             pairs[other] = treatments, diseases
     if not pairs:
         return
@@ -78,10 +79,9 @@ def findings_in(
         pairs, key=lambda r: _points(pairs[r], r) + POINTS_IF_PREDICTED * (r == predicted)
     )
     treatments, diseases = pairs[relation]
-    score = 1 - score if predicted == NONE else score
     negated = is_denied(sentence.tokens, relation, treatments, diseases)
     for treatment, disease in product(_distinct(treatments), _distinct(diseases)):
-        yield Finding(sentence, relation, score, treatment, disease, negated)
+        yield Statement(sentence, relation, chances[relation], treatment, disease, negated)
 
 
 def _best_pair(sentence: Sentence, relation: str) -> Pair:
