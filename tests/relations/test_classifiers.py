@@ -45,7 +45,9 @@ def test_concepts_hypernyms_negation_and_masking(sentence):
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_each_of_the_six_learns_but_the_majority(corpus, classifier):
-    result = cross_validate(SentenceMethod(classifier, ("bow",)), TASKS["three"], *corpus, repeats=1)
+    result = cross_validate(
+        SentenceMethod(classifier, ("bow",)), TASKS["three"], *corpus, repeats=1
+    )
     assert (result.accuracy.mean > 0.6) == (classifier != "majority")
 
 
@@ -58,7 +60,9 @@ def test_figures_agree_with_scikit_learn(corpus):
     for train, test in make_folds(labels, repeats=2):
         predicted = peer.fit(X[train], y[train]).predict(X[test])
         scores.append(f1_score(y[test], predicted, labels=RELATIONS, average="macro"))
-    result = cross_validate(SentenceMethod("cnb", ("concepts",)), task, sentences, labels, repeats=2)
+    result = cross_validate(
+        SentenceMethod("cnb", ("concepts",)), task, sentences, labels, repeats=2
+    )
     assert 0 < result.f1[MACRO].mean == pytest.approx(np.mean(scores))
 
 
@@ -67,7 +71,9 @@ def test_duplicates_stay_in_one_fold(sentence):
     texts = [f"Code word{n}." for n in range(60)]
     labels = ["cure", "prevent"] * 30
     twins = [sentence(text) for text in texts * 2 + [text.upper() for text in texts] * 2]
-    result = cross_validate(SentenceMethod("nb", ("bow",)), TASKS["three"], twins, labels * 4, repeats=1)
+    result = cross_validate(
+        SentenceMethod("nb", ("bow",)), TASKS["three"], twins, labels * 4, repeats=1
+    )
     assert result.accuracy.mean < 0.6
 
 
@@ -93,7 +99,9 @@ def test_the_default_learns_a_signal_and_nothing_from_noise(corpus, monkeypatch,
     sentences, labels = corpus
     shuffled = np.random.default_rng(0).permutation(labels)
     real, noise = (
-        cross_validate(SentenceMethod(), TASKS["three"], sentences, y, folds=3, repeats=1).accuracy.mean
+        cross_validate(
+            SentenceMethod(), TASKS["three"], sentences, y, folds=3, repeats=1
+        ).accuracy.mean
         for y in (labels, shuffled)
     )
     assert real > 0.95

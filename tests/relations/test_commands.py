@@ -138,7 +138,11 @@ def test_evaluate_runs_every_task_beside_the_paper(cli, graph, table):
     assert default[1]["f1"]["macro F1"]["mean"] > 0.9
     assert paper[0] == "cnb then nb, bow+np+vp+entities+concepts"
     text = cli("relations", "evaluate", table, *options, "--task", "informative").out
-    assert next(line for line in text.splitlines() if "informative F1" in line).rstrip().endswith("0.907")
+    assert (
+        next(line for line in text.splitlines() if "informative F1" in line)
+        .rstrip()
+        .endswith("0.907")
+    )
 
 
 def test_grid(cli, graph, table):

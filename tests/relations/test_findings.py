@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 
-from ontolift.classify.relations.statements import statements_in
 from ontolift.classify.relations.sentences import split_sentences
+from ontolift.classify.relations.statements import statements_in
 from ontolift.relations import Finding
 from ontolift_loaders.documents import Document
 from ontolift_loaders.sentences import RELATIONS

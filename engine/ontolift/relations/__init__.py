@@ -1,6 +1,6 @@
 """Treatments that cure, prevent or cause diseases, as sentences state them (Frunza et al. 2011).
 
-    ontolift.relations.train("biotext.txt", graph="umls").find("abstracts.csv").write("found.csv")
+ontolift.relations.train("biotext.txt", graph="umls").find("abstracts.csv").write("found.csv")
 """
 
 from ontolift.relations.evaluation import RelationsReport, evaluate

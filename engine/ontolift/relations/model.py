@@ -1,5 +1,7 @@
 """Training a model, keeping it in a file, and finding relations with it."""
 
+import hashlib
+import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import joblib
 import msgspec
 import numpy as np
 from msgspec import Struct
@@ -88,8 +89,13 @@ class RelationModel:
             terms = [about] if isinstance(about, str) else about
             wanted = {find_concept(enricher.graph, term).id for term in terms}
             job = _Finder(self.classifier, enricher, wanted)
-            key = joblib.hash((self.training, self.classifier, sorted(wanted)))
-            running = {"key": key, "jobs": jobs, "progress": progress, "rows": False}
+            key = self.training, hashlib.sha256(pickle.dumps(self.classifier)).hexdigest()
+            running = {
+                "key": (key, sorted(wanted)),
+                "jobs": jobs,
+                "progress": progress,
+                "rows": False,
+            }
             with run_into(output, job, inputs, **running) as lines:
                 findings = Findings(lines, files, warnings)
                 if output is not None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from ontolift.classify.relations import phrases
 from ontolift.classify.relations.classifiers import (
     CLASSIFIERS,
     INFORMATIVE,
@@ -13,7 +14,6 @@ from ontolift.classify.relations.classifiers import (
     RelationPipeline,
     SentenceClassifier,
 )
-from ontolift.classify.relations import phrases
 from ontolift.classify.relations.features import KINDS, PAPER, PHRASES
 from ontolift_loaders.errors import OntoliftError, warn
 from ontolift_loaders.sentences import LABELS, NONE, RELATIONS
@@ -77,9 +77,13 @@ TASKS = {
     "three": Experiment(
         "Task 2, setting 2: three classes", _THREE, "nb", _by_relation(0.9855, 1, 0.8889)
     ),
-    "pipeline": Experiment("Pipeline, all sentences", _ALL_AS_FOUR, "nb", _PRODUCTS, is_pipeline=True),
+    "pipeline": Experiment(
+        "Pipeline, all sentences", _ALL_AS_FOUR, "nb", _PRODUCTS, is_pipeline=True
+    ),
     "flat": Experiment("Four classes, all sentences", _ALL_AS_FOUR, "cnb", {}),
-    "pipeline_subset": Experiment("Pipeline, relations and none", _FOUR, "nb", {}, is_pipeline=True),
+    "pipeline_subset": Experiment(
+        "Pipeline, relations and none", _FOUR, "nb", {}, is_pipeline=True
+    ),
     "flat_subset": Experiment("Four classes, relations and none", _FOUR, "cnb", _FLAT),
     "eight": Experiment("All eight labels", {label: label for label in LABELS}, "cnb", {}),
 }
@@ -131,7 +135,9 @@ class SentenceMethod(Struct, frozen=True):
 
 
 def grid() -> list[SentenceMethod]:
-    return [SentenceMethod(classifier, kinds) for kinds in COMBINATIONS for classifier in CLASSIFIERS]
+    return [
+        SentenceMethod(classifier, kinds) for kinds in COMBINATIONS for classifier in CLASSIFIERS
+    ]
 
 
 def method_of(classifier: str | None, representation: str | Iterable[str] | None) -> SentenceMethod:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ontolift.classify.relations import cues
 from ontolift.enriched import Mention
-from ontolift.text.stop_words import STOP_WORDS
 from ontolift.text.entity_types import DISEASE_TYPES, TREATMENT_TYPES
+from ontolift.text.stop_words import STOP_WORDS
 from ontolift.text.words import plain_words
 
 TREATMENT, DISEASE, WORD, MARK = "TREATMENT", "DISEASE", "WORD", "MARK"
