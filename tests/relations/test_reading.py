@@ -5,8 +5,8 @@ import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
-from ontolift.classify.relations.representations import KINDS
 
+from ontolift.classify.relations.features import KINDS
 from ontolift.classify.relations.sentences import without_repeats
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.sentences import LabelledSentence, plain_sentence, read_sentences

@@ -136,7 +136,7 @@ def evaluate(
     json: JsonOption = False,
 ) -> None:
     """Cross-validate the default and the paper's best, beside the published figures."""
-    dealing = {"folds": folds, "repeats": repeats, "seed": seed}
+    dealing: dict[str, Any] = {"folds": folds, "repeats": repeats, "seed": seed}
     report = ol.relations.evaluate(
         **learning, graph=enriching.graph, task=task, grid=grid, **dealing, **enriching.given
     )

@@ -128,7 +128,7 @@ def _tally(findings: Iterable[Finding]) -> list[tuple[tuple[str, bool], int]]:
 def _pieces(finding: Finding) -> Iterator[tuple[str, str | None]]:
     """The sentence, cut into its treatment, its disease and the text around them."""
     text, offset, done = finding.sentence, finding.sentence_start, 0
-    spans = [
+    spans: list[Any] = [
         (finding.treatment_start, finding.treatment_end, "CHEM"),
         (finding.disease_start, finding.disease_end, "DISO"),
     ]

@@ -89,14 +89,14 @@ class RelationModel:
             terms = [about] if isinstance(about, str) else about
             wanted = {find_concept(enricher.graph, term).id for term in terms}
             job = _Finder(self.classifier, enricher, wanted)
-            key = self.training, hashlib.sha256(pickle.dumps(self.classifier)).hexdigest()
-            running = {
-                "key": (key, sorted(wanted)),
-                "jobs": jobs,
-                "progress": progress,
-                "rows": False,
-            }
-            with run_into(output, job, inputs, **running) as lines:
+            key = (
+                self.training,
+                sorted(wanted),
+                hashlib.sha256(pickle.dumps(self.classifier)).digest(),
+            )
+            with run_into(
+                output, job, inputs, key=key, jobs=jobs, progress=progress, rows=False
+            ) as lines:
                 findings = Findings(lines, files, warnings)
                 if output is not None:
                     findings.write(output)

@@ -122,7 +122,9 @@ class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """
         given = {name: value for name, value in options.items() if value is not None}
         levels = {name: _levels(name, given.pop(name)) for name in FACTOR_LEVELS if name in given}
-        own = {name: given.pop(name) for name in ("folds", "repeats", "seed") if name in given}
+        own: dict[str, Any] = {
+            name: given.pop(name) for name in ("folds", "repeats", "seed") if name in given
+        }
         metric = re.sub("[-@]", "_", given.pop("metric", self.metric).lower())
         named = _named(graphs or ()) or self.graphs
         if graph is not None:
