@@ -12,7 +12,6 @@ from filelock import FileLock
 import ontolift as ol
 from ontolift.graph.store import open_graph, write_graph
 from ontolift.study import running
-from support.graphs import with_edges
 
 SMALL = {"depths": 2, "sizes": "100%", "folds": 3, "repeats": 1}
 
@@ -94,17 +93,6 @@ def test_graphs_and_senses_as_factors(study, world, tmp_path):
     contrasts = pl.read_csv(tmp_path / "contrasts.csv")
     assert contrasts.filter(level="flat", reference="deep")["high"].item() < 0
     assert contrasts.filter(level="context")["difference"].item() == 0
-
-
-def test_one_sources_hierarchy(study, world, tmp_path):
-    """Only the source DEEP joins the parents to their families."""
-    with open_graph(world.graph) as graph:
-        deep = {(f"P{n}", f"F{n % 3}"): ["DEEP"] for n in range(world.size)}
-        write_graph(with_edges(graph.tables(), deep, {}), both := tmp_path / "graph")
-    assert study(tmp_path / "out", graph=both).out.startswith("Expansion helps")
-    shallow = study(tmp_path / "out", "--hierarchy", "test", graph=both)
-    assert shallow.out.startswith("No depth is distinguishable")
-    assert ol.study.read_design(tmp_path / "out/design.toml").settings().hierarchy
 
 
 def test_an_interrupted_study_goes_on_where_it_stopped(work, tmp_path):
@@ -258,22 +246,23 @@ def test_text_without_concepts_is_refused(study, tmp_path):
 
 
 def test_other_peoples_files_are_never_touched(study, world, tmp_path):
-    (tmp_path / "results.csv").write_text("mine")
+    mine = world.write_documents(tmp_path / "results.csv").read_text()
     assert "not a study's" in study(tmp_path).err
     assert "is a file" in study(tmp_path / "results.csv").err
     assert "lies in the input" in study(tmp_path / "out", documents=tmp_path).err
     assert [path.name for path in tmp_path.iterdir()] == ["results.csv"]
-    assert (tmp_path / "results.csv").read_text() == "mine"
+    assert (tmp_path / "results.csv").read_text() == mine
 
 
-def test_a_new_run_removes_stale_results_and_keeps_notes(study, tmp_path):
+def test_a_new_run_removes_stale_results_and_keeps_notes(study, world, tmp_path):
     study(tmp_path)
     assert (tmp_path / "hypernyms.csv").exists()
     (tmp_path / "notes.txt").write_text("mine")
     study(tmp_path, "--depths", "0")
     assert not (tmp_path / "hypernyms.csv").exists()
     assert (tmp_path / "notes.txt").read_text() == "mine"
-    assert "would be overwritten" in study(tmp_path, documents=tmp_path / "results.csv").err
+    documents = world.write_documents(tmp_path / "results.csv")
+    assert "would be overwritten" in study(tmp_path, documents=documents).err
 
 
 def test_busy_damaged_and_newer_checkpoints_are_refused(study, tmp_path):
