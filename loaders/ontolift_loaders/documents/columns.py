@@ -1,21 +1,42 @@
 """From a row of named values to a document: what all tables and JSON Lines share."""
 
+import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
+from ontolift_loaders.documents.column_kinds import (
+    holds_decisions,
+    holds_marks,
+    holds_prose,
+    is_mark,
+)
 from ontolift_loaders.documents.document import SECTIONS, Document
 from ontolift_loaders.documents.fields import (
     distinct,
     doi_in,
     heading,
+    is_rounded,
     pmid_in,
     real_abstract,
+    whole_number,
+    without_markup,
     year_in,
 )
-from ontolift_loaders.io.header import Fit
-from ontolift_loaders.io.header import plain_name as plain_name
+from ontolift_loaders.documents.screening import with_decisions
+from ontolift_loaders.errors import InputError, warn
+from ontolift_loaders.io import Fit, described
+from ontolift_loaders.io import plain_name as plain_name
+
+log = logging.getLogger(__name__)
+
+Row = Mapping[str, Any]
+
+SAMPLE = 500
+"""How many rows are looked at to tell what the columns hold."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,49 +61,93 @@ USUAL_NAMES = {  # The likeliest first.
         "identifier, unique identifier, ui, uid, key, central id, eid, pui, embase identification"
         "id, ut, ut (unique wos id), accession number, an, covidence #, record number"
     ),
-    "title": _names("title, article title, document title, primary title, item title, ti, t1"),
-    "abstract": _names("abstract, abstract note, abstract text, notes abstract, ab, n2"),
+    "title": _names(
+        "title, article title, document title, primary title, item title, paper title, study title,"
+        "ti, t1, titel, titre, título, titulo, titolo"
+    ),
+    "abstract": _names(
+        "abstract, abstract note, abstract text, notes abstract, ab, n2, zusammenfassung, résumé,"
+        "resumen, resumo, riassunto, samenvatting"
+    ),
     "text": _names("text, full text, body, sentence, content"),
     "keywords": _names(
         "keywords, keyword, author keywords, index keywords, keywords plus, mesh, mesh terms,"
-        "mesh headings, mesh subject headings, subject headings, manual tags, automatic tags, kw,"
+        "mesh headings, mesh subject headings, subject headings, automatic tags, kw,"
         "mh, de, emtree drug index terms (major focus), emtree drug index terms,"
-        "emtree medical index terms (major focus), emtree medical index terms"
+        "emtree medical index terms (major focus), emtree medical index terms, schlagwörter,"
+        "mots clés, palabras clave"
     ),
-    "year": _names("year, publication year, published year, pub year, year published, py, yr"),
+    "year": _names(
+        "year, publication year, published year, pub year, year published, py, yr, jahr, année, año"
+    ),
     "date": _names("publication date, date of publication, pub date, published, date, dp"),
     "pmid": _names("pmid, pubmed id, medline pmid, pubmed, pm"),
     "doi": _names("doi, di, do"),
 }
 EMTREE_COMMA = re.compile(r", (?![^()]{0,200}\))")
 TEXT_ROLES = ("title", "abstract", "text")
-ENRICHMENT = frozenset({"mentions", "hypernyms", "tokens", "sections", "enrichment"})
 
 
 class Layout:
-    """Which columns of one header hold which part of a document."""
+    """Which columns of one header hold which part of a document.
 
-    def __init__(self, header: Sequence[str], columns: Columns) -> None:
-        self.header = header
+    Names decide, but for the columns that their cells show to be `marks` or the `long_text`.
+    """
+
+    def __init__(
+        self,
+        header: Sequence[str],
+        columns: Columns,
+        marks: Collection[str] = (),
+        long_text: str | None = None,
+    ) -> None:
+        self.header, self.marks, self.long_text = header, marks, long_text
         self.named = {role: name for role, name in asdict(columns).items() if name is not None}
         chosen = {role: _matching(name, header) for role, name in self.named.items()}
         # Web of Science's two-letter header has its keywords under ID.
         swapped = {"ID": "keywordsplus"} if {"UT", "DE", "TI"} <= set(header) else {}
         taken = {name for role in (*TEXT_ROLES, "keywords") for name in chosen.get(role, ())}
+        taken.update(marks)
         free = [(swapped.get(name, plain_name(name)), name) for name in header if name not in taken]
-        self.roles = {
+        self.candidates = {
             role: [name for usual in names for plain, name in free if plain == usual]
             for role, names in USUAL_NAMES.items()
         } | chosen
-        roles = self.roles
-        for role in TEXT_ROLES:
-            del roles[role][1:]
+        self.roles = roles = self.candidates | {r: self.candidates[r][:1] for r in TEXT_ROLES}
+        if long_text and long_text in header:
+            roles["abstract" if roles["title"] else "text"] = [long_text]
         used = {name for role in (*TEXT_ROLES, "keywords") for name in roles[role]}
         used.update(roles["id"][:1], roles["year"][:1])
         used.difference_update(roles["pmid"], roles["doi"])
-        self._enriched = {"mentions", "tokens", "text"} <= set(header)
-        self._used = used | ENRICHMENT if self._enriched else used
+        self._others = [name for name in header if name not in used]
         self._dates = roles["year"] + roles["date"]
+        self._has_sections = "sections" in header and bool(roles["text"])
+
+    @classmethod
+    def surveyed(cls, header: Sequence[str], sample: Sequence[Row], columns: Columns) -> "Layout":
+        """The layout that the names give, put right by what the `sample` of rows holds."""
+        by_name = cls(header, columns)
+        tests = dict.fromkeys((*TEXT_ROLES, "keywords"), holds_marks)
+        tests |= dict.fromkeys(("id", "pmid"), holds_decisions)
+        marks = [
+            name
+            for role, holds in tests.items()
+            for name in by_name.candidates[role]
+            if role not in by_name.named and name != "id" and holds(_cells(sample, name))
+        ]
+        layout = cls(header, columns, marks)
+        if not (layout.roles["abstract"] or layout.roles["text"]):
+            layout = cls(header, columns, marks, next(iter(layout.unread_prose(sample)), None))
+        # A handful of very short texts is no proof.
+        is_doubtful = by_name._has_sections or (not layout.fit.usable and len(sample) < 10)
+        return by_name if is_doubtful else layout
+
+    def unread_prose(self, sample: Sequence[Row]) -> list[str]:
+        """The columns of running text that have no role, the longest first."""
+        sample = sample[:: 1 + len(sample) // 100]
+        cells = {name: _cells(sample, name) for name in self._others}
+        prose = [name for name in cells if holds_prose(name, cells[name], len(sample))]
+        return sorted(prose, key=lambda name: -sum(map(len, cells[name])))
 
     @property
     def fit(self) -> Fit:
@@ -97,35 +162,128 @@ class Layout:
         there = f"The columns are: {', '.join(name[:60] for name in self.header[:100] if name)}."
         for role, name in self.named.items():
             if not self.roles[role]:
-                return f"there is no column {name!r} for --{role}-column. {there}"
+                return f"there is no column {name!r} for `{role}_column=`. {there}"
         if not self.fit.usable:
+            lack = "holds" if self.marks else "is named"
             return (
-                f"no column is named title, abstract or text. {there} "
-                "Name yours with --title-column, --abstract-column or --text-column."
+                f"no column {lack} title, abstract or text. {there} "
+                "Name yours with `title_column=`, `abstract_column=` or `text_column=`."
             )
         return None
 
-    def document(self, row: Mapping[str, Any], default_id: str) -> Document:
-        roles, used = self.roles, self._used
+    def document(self, row: Row, default_id: str) -> Document:
+        roles = self.roles
         pmid = pmid_in(_first(row, roles["pmid"])) if roles["pmid"] else None
         doi = doi_in(_first(row, roles["doi"])) if roles["doi"] else None
+        own_id = _first(row, roles["id"])
+        title, abstract = _first(row, roles["title"]), real_abstract(_first(row, roles["abstract"]))
+        body = as_text(row[roles["text"][0]]) if roles["text"] else ""
+        extras = {name: row[name] for name in self._others if name in row}
+        if body and (title or abstract) and "text" not in self.named and is_mark(body.strip()):
+            body, extras[roles["text"][0]] = "", body
+        if not (
+            body and body.startswith(title or abstract)
+        ):  # Offsets into a whole text must hold.
+            title, abstract = without_markup(title), without_markup(abstract)
+        keywords = [word for name in roles["keywords"] for word in _keywords(name, row[name])]
         document = Document(
-            id=_first(row, roles["id"]) or pmid or doi or _first(row, roles["pmid"]) or default_id,
-            title=_first(row, roles["title"]),
-            abstract=real_abstract(_first(row, roles["abstract"])),
-            body=as_text(row[roles["text"][0]]) if roles["text"] else "",
-            keywords=distinct(
-                keyword for name in roles["keywords"] for keyword in _keywords(name, row[name])
-            ),
+            id=whole_number(own_id) or pmid or doi or _first(row, roles["pmid"]) or default_id,
+            title=title,
+            abstract=abstract,
+            body=body,
+            keywords=distinct(keywords) if keywords else (),
             year=year_in(_first(row, self._dates)) if self._dates else None,
             pmid=pmid,
             doi=doi,
-            extras={name: value for name, value in row.items() if name not in used},
+            extras=extras,
             row=row,
         )
-        if self._enriched:
-            return _with_sections_restored(document)
-        return _without_repeated_text(document) if document.body else document
+        if self._has_sections and (restored := _with_sections_restored(document)):
+            return restored
+        document = with_decisions(document, in_keywords="keywords" not in self.named)
+        return _without_repeated_text(document) if body else document
+
+
+class RowReader:
+    """Turns tables into documents, and says how it read each table that differs from the last."""
+
+    def __init__(self, columns: Columns, said: set[str]) -> None:
+        self.columns, self._said = columns, said
+
+    def fit(self, header: Sequence[str]) -> Fit:
+        return Layout(header, self.columns).fit
+
+    def survey(self, rows: Iterator[Row], header: Sequence[str] | None = None) -> "Survey":
+        """Without a `header`, each row has its own names, and may leave some out."""
+        sample: list[Row] = []
+        try:
+            sample.extend(islice(rows, SAMPLE))
+        except InputError as error:
+            if not sample:
+                raise
+            rows = _raising(error)  # The rows before a fault are still good.
+        names = list(dict.fromkeys(chain.from_iterable(sample))) if header is None else header
+        layout = Layout.surveyed(names, sample, self.columns)
+        return Survey(layout, sample, chain(sample, rows), header is not None)
+
+    def documents(
+        self, survey: "Survey", origin: str, next_id: Callable[[], str]
+    ) -> Iterator[Document]:
+        layout = survey.layout
+        self._say(origin, layout, survey.sample)
+
+        @lru_cache(maxsize=256)
+        def layout_of(names: tuple[str, ...]) -> Layout:
+            return Layout(names, self.columns, layout.marks, layout.long_text)
+
+        if survey.has_header and all(layout.header):
+            return (layout.document(row, next_id()) for row in survey.rows)
+        return (layout_of(tuple(row)).document(row, next_id()) for row in survey.rows)
+
+    def _say(self, origin: str, layout: Layout, sample: Sequence[Row]) -> None:
+        roles = {role: names[:1] for role, names in layout.roles.items() if role != "date"}
+        year = roles["year"] or layout.roles["date"][:1]
+        line = described(roles | {"keywords": layout.roles["keywords"], "year": year})
+        doubts = [
+            f"{name!r} holds decisions or tags, and is not read as text" for name in layout.marks
+        ]
+        doubts += [
+            f"{name!r} is long text that is not read, unless it is named with `text_column=`"
+            for name in layout.unread_prose(sample)
+        ]
+        doubts += [
+            f"a spreadsheet has rounded ids in {name!r}, such as {rounded}: export them as text"
+            for name in (*roles["id"], *roles["pmid"])
+            if (rounded := next(filter(is_rounded, _cells(sample, name)), None))
+        ]
+        if (line := "; ".join([line, *doubts])) not in self._said:
+            self._said.add(line)
+            if doubts or layout.long_text:
+                warn(f"{origin}: {line}.")
+            else:
+                log.info("%s: %s.", origin, line)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A table's layout, the first rows that it was judged by, and all the rows."""
+
+    layout: Layout
+    sample: list[Row]
+    rows: Iterator[Row]
+    has_header: bool
+
+
+def _raising(error: Exception) -> Iterator[Row]:
+    yield from ()
+    raise error
+
+
+def _cells(sample: Sequence[Row], name: str) -> list[str]:
+    """A column's filled cells. Lists and objects are never marks or prose."""
+    values = (row.get(name) for row in sample)
+    cells = (as_text(value).strip() for value in values if not isinstance(value, list | dict))
+    return list(filter(real_abstract, cells))
 
 
 def _matching(name: str, header: Sequence[str]) -> list[str]:
@@ -157,8 +315,8 @@ def _first(row: Mapping[str, Any], names: Iterable[str]) -> str:
 
 def _keywords(column: str, value: Any) -> Iterable[str]:
     if isinstance(value, list):
-        return (as_text(keyword).strip() for keyword in value)
-    text = as_text(value).replace("\n", ";")
+        return (without_markup(as_text(keyword)).strip() for keyword in value)
+    text = without_markup(as_text(value).replace("\n", ";"))
     # A comma can belong to a keyword, as in "Administration, Oral", but Embase lists with them.
     if plain_name(column).startswith("emtree") or (";" not in text and text.count(", ") > 1):
         text = EMTREE_COMMA.sub(";", text)
@@ -180,18 +338,19 @@ def _without_repeated_text(document: Document) -> Document:
     return document if abstract else replace(document, body=rest, separator=separator)
 
 
-def _with_sections_restored(document: Document) -> Document:
-    """An enriched record as the document that it was made from."""
-    text = document.body
+def _with_sections_restored(document: Document) -> Document | None:
+    """A record whose `sections` give the start and end of each in its text, in those parts."""
+    text, given = document.body, document.row["sections"]
     try:
-        sections = document.row["sections"]
-        spans = [sections[name] for name in SECTIONS if name in sections]
+        if isinstance(given, list):
+            given = {span["name"]: (span["start"], span["end"]) for span in given}
+        spans = [given[name] for name in SECTIONS if given.get(name)]
         title, abstract, body, keywords = (
-            text[slice(*sections.get(name, (0, 0)))] for name in SECTIONS
+            text[slice(*given.get(name) or (0, 0))] for name in SECTIONS
         )
         separator = text[spans[0][1] : spans[1][0]] if len(spans) > 1 else document.separator
     except (LookupError, TypeError, AttributeError):
-        return document
+        return None
     restored = replace(
         document,
         title=title,
@@ -199,5 +358,6 @@ def _with_sections_restored(document: Document) -> Document:
         body=body,
         keywords=tuple(keywords.split("; ")) if keywords else (),
         separator=separator,
+        extras={name: value for name, value in document.extras.items() if name != "sections"},
     )
-    return restored if restored.text == text else document
+    return restored if restored.text == text else None

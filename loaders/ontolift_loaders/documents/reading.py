@@ -4,14 +4,16 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import count, groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ontolift_loaders.documents.columns import Columns, Layout
+from ontolift_loaders.documents.columns import Columns, RowReader
 from ontolift_loaders.documents.document import SECTIONS, Deletion, Document
 from ontolift_loaders.documents.formats import pubtator
 from ontolift_loaders.documents.formats.detect import documents_in
+from ontolift_loaders.documents.screening import covidence_list, on_covidence_list
 from ontolift_loaders.errors import InputError, OntoliftError, warn
 from ontolift_loaders.io import Paths, as_paths, held_records, input_files, open_input
 from ontolift_loaders.phrasing import counted
@@ -37,6 +39,7 @@ class Inputs:
     encoding: str | None = None
     held: Any = field(default=None, compare=False, repr=False)
     """Records that are in memory, in place of `paths`."""
+    _said: set[str] = field(default_factory=set, compare=False, repr=False)
 
     @classmethod
     def of(
@@ -78,12 +81,12 @@ class Inputs:
 
     def records(self) -> Iterator[Document | Deletion]:
         """The documents, with PubMed's notices of deletion in their places among them."""
+        reader = RowReader(self.columns, self._said)
+        records: Iterator[Document | Deletion]
         if self.held is None:
-            records: Iterator[Document | Deletion] = _file_records(
-                self.files(), self.columns, self.encoding
-            )
+            records = _file_records(self.files(), reader, self.encoding)
         else:
-            records = _held_documents(self.held, self.columns)
+            records = _held_documents(self.held, reader)
         if self.sections == SECTIONS:
             return records
         return (r.keeping(self.sections) if isinstance(r, Document) else r for r in records)
@@ -127,7 +130,7 @@ def as_documents(
     """The documents in anything `Readable`. With `files=False`, every string is a text."""
     if files or isinstance(given, Inputs | Documents):
         return Inputs.of(given, columns).read()
-    return _held_documents(given, columns or USUAL_COLUMNS)
+    return _held_documents(given, RowReader(columns or USUAL_COLUMNS, set()))
 
 
 def read_annotated(
@@ -159,12 +162,14 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _file_records(
-    files: list[Path], columns: Columns, encoding: str | None
+    files: list[Path], reader: RowReader, encoding: str | None
 ) -> Iterator[Document | Deletion]:
     for path in files:
         with open_input(path, encoding) as source:
-            record, file = None, str(path)
-            for record in documents_in(source, columns):
+            record, file, listed = None, str(path), covidence_list(path.name)
+            for record in documents_in(source, reader):
+                if listed and isinstance(record, Document):
+                    record = on_covidence_list(record, listed)
                 object.__setattr__(record, "file", file)  # A copy would cost a tenth of reading.
                 yield record
             if record is None:
@@ -178,7 +183,7 @@ def _without_deletions(records: Iterable[Document | Deletion]) -> Iterator[Docum
         else:
             warn(
                 f"{record.file} withdraws {counted(len(record.pmids), 'PubMed record')}. "
-                "`ontolift convert` with `dedupe=True` applies revisions and deletions."
+                "`ontolift convert` applies revisions and deletions: run it on the files first."
             )
 
 
@@ -205,24 +210,27 @@ def _is_path(given: object) -> bool:
     return isinstance(given, PathLike)
 
 
-def _held_documents(held: Any, columns: Columns) -> Iterator[Document]:
-    layouts: dict[tuple[str, ...], Layout] = {}
-    for number, item in enumerate(held_records(held), 1):
-        if isinstance(item, Document):
-            yield item
-        elif hasattr(item, "to_document"):
-            yield item.to_document()
-        elif isinstance(item, PathLike):
-            yield from read_documents(item, columns)
-        elif isinstance(item, Mapping):
-            row = item
-            if (layout := layouts.get(names := tuple(row))) is None:
-                layout = layouts[names] = Layout(names, columns)
-                if problem := layout.problem():
-                    raise OntoliftError(f"In record {number}, {problem}")
-            yield layout.document(row, str(number))
-        elif isinstance(item, str | None):
-            yield Document(id=str(number), body=str(item or ""))
-        else:
-            kind = type(item).__name__
-            raise OntoliftError(f"Record {number} is a {kind}, not a text, dict or Document.")
+def _held_documents(held: Any, reader: RowReader) -> Iterator[Document]:
+    ids = map(str, count(1))
+    for are_rows, items in groupby(held_records(held), lambda item: isinstance(item, dict)):
+        if not are_rows:
+            for item in items:
+                yield from _documents_of(item, next(ids), reader.columns)
+            continue
+        survey = reader.survey(items)
+        if problem := survey.layout.problem():
+            raise OntoliftError(f"In these records, {problem}")
+        yield from reader.documents(survey, "The records", ids.__next__)
+
+
+def _documents_of(item: Any, number: str, columns: Columns) -> Iterable[Document]:
+    if isinstance(item, Document):
+        return [item]
+    if isinstance(item, str | None):
+        return [Document(id=number, body=str(item or ""))]
+    if hasattr(item, "to_document"):
+        return [item.to_document()]
+    if isinstance(item, PathLike):
+        return read_documents(item, columns)
+    kind = type(item).__name__
+    raise OntoliftError(f"Record {number} is of type {kind}, not a text, dict or Document.")

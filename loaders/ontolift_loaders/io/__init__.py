@@ -13,7 +13,7 @@ from ontolift_loaders.io.output import (
     replacing,
 )
 from ontolift_loaders.io.source import Paths, Source, as_paths, input_files, open_input
-from ontolift_loaders.io.tables import TableRow, bare_rows, find_tables, read_table
+from ontolift_loaders.io.tables import TableRow, bare_rows, described, find_tables, read_table
 from ontolift_loaders.io.write_table import TABLE_SUFFIXES, without_clashes, write_table
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "as_paths",
     "bare_rows",
     "check_output",
+    "described",
     "find_tables",
     "held_records",
     "input_files",

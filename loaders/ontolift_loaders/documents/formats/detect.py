@@ -1,19 +1,16 @@
 """Choosing a file's reader by its content. Readers import their libraries only when chosen."""
 
 import itertools
-import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from ontolift_loaders.documents.columns import Columns, Layout
+from ontolift_loaders.documents.columns import TEXT_ROLES, Layout, Row, RowReader
 from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.formats import json_lines, medline, ovid, parquet, pubtator, ris
 from ontolift_loaders.documents.formats.tagged import AS_TYPED
-from ontolift_loaders.io import delimited, workbook
-from ontolift_loaders.io.header import Fit, Table
-from ontolift_loaders.io.source import ENCODING_MEND, Source
-
-log = logging.getLogger(__name__)
+from ontolift_loaders.errors import warn
+from ontolift_loaders.io import Fit, Source, Table, find_tables
+from ontolift_loaders.io.source import ENCODING_MEND
 
 XML_ROOT = re.compile(
     r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)",
@@ -32,6 +29,7 @@ XML_FORMATS = {
     "article": "jats",
     "pmc-articleset": "jats",
     "OAI-PMH": "jats",
+    "collection": "bioc",
 }
 # These would otherwise pass for one long plain text, or for a table of nonsense.
 UNSUPPORTED = {
@@ -41,18 +39,17 @@ UNSUPPORTED = {
     "Embase's CSV with a field on each row": re.compile(r'[\r\n]"?AUTHOR NAMES"?[,;]'),
     "RTF": re.compile(r"\A\{\\rtf"),
 }
+PUBMED_DISPLAY = re.compile(r"\A\s*1[.:] .{0,20000}?\bPMID:\s+\d+", re.DOTALL)
+"""PubMed's "Abstract (text)" and "Summary (text)", which mark no field."""
 NEVER_PLAIN_TEXT = (".ris", ".nbib", ".ovd", ".xml", ".nxml", ".xlsx", ".parquet")
 EXPORT_MEND = "Export the records as RIS, PubMed or Ovid XML, or a table."
 
 
-def documents_in(source: Source, columns: Columns) -> Iterable[Document | Deletion]:
-    def judge(names: Sequence[str]) -> Fit:
-        return Layout(names, columns).fit
-
-    if source.starts_with(*workbook.SIGNATURES):
-        return _read_tables(source, list(workbook.find_tables(source, judge)), columns)
+def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Deletion]:
+    if source.is_workbook:
+        return _read_tables(source, find_tables(source, reader.fit), reader)
     if source.starts_with(parquet.SIGNATURE):
-        return parquet.read_parquet(source, columns)
+        return _read_rows(source, parquet.parquet_rows(source), reader)
     if source.starts_with(b"%PDF-"):
         raise source.error("PDF cannot be read. Save its text as a .txt file.")
     head = source.head
@@ -63,10 +60,10 @@ def documents_in(source: Source, columns: Columns) -> Iterable[Document | Deleti
     if root := xml_root(source):
         return _read_xml(source, root)
     if json_lines.START.match(head):
-        return json_lines.read_json(source, columns)
+        return _read_rows(source, json_lines.json_rows(source), reader)
     if pubtator.START.match(head):
         return (document for document, _ in pubtator.read_pubtator(source))
-    table = delimited.find_table(source, judge)
+    table = next(iter(find_tables(source, reader.fit, prose=True)), None)
     # A table's cells can hold tagged text, so only what stands above a real header counts.
     if table and table.header.fit >= Fit(usable=True, known_columns=2):
         head = "".join(head.splitlines(keepends=True)[: table.header.number - 1])
@@ -80,28 +77,74 @@ def documents_in(source: Source, columns: Columns) -> Iterable[Document | Deleti
     for name, start in UNSUPPORTED.items():
         if start.search(head):
             raise source.error(f"{name} cannot be read. {EXPORT_MEND}")
+    if table and table.header.fit.usable:
+        return _read_tables(source, [table], reader)
+    if PUBMED_DISPLAY.match(head):
+        problem = "this is PubMed's abstract or summary text, whose fields cannot be told apart"
+        raise source.error(f'{problem}. In PubMed, save the records in the format "PubMed".')
     if table:
-        return _read_tables(source, [table], columns)
+        return _read_tables(source, [table], reader)
     if source.suffix in json_lines.SUFFIXES:
-        return json_lines.read_json(source, columns)
+        return _read_rows(source, json_lines.json_rows(source), reader)
     if source.suffix in NEVER_PLAIN_TEXT:
         problem = f"the content is not that of a {source.suffix} file"
         raise source.error(f"{problem}. Export it again or, if it is plain text, name it .txt.")
     return [Document(id=source.name.stem, body=source.whole_text())]
 
 
-def _read_tables(source: Source, tables: list[Table], columns: Columns) -> Iterator[Document]:
+def _read_rows(source: Source, rows: Iterator[Row], reader: RowReader) -> Iterator[Document]:
+    survey, ids = reader.survey(rows), map(source.id_at, itertools.count(1))
+    if not survey.sample:
+        return
+    if problem := survey.layout.problem():
+        raise source.error(problem)
+    yield from reader.documents(survey, str(source.path), ids.__next__)
+
+
+def _read_tables(source: Source, tables: list[Table], reader: RowReader) -> Iterator[Document]:
     """The rows of a file's table, or of every sheet that has a column of text."""
-    layouts = [Layout(table.header.names, columns) for table in tables]
-    numbers = itertools.count(1)
-    for table, layout in zip(tables, layouts, strict=True):
-        if not (problem := layout.problem()):
-            for _, row in table.rows:
-                yield layout.document(row, source.id_at(next(numbers)))
-        elif all(other.problem() for other in layouts):
-            raise source.error(problem, table.sheet and f"sheet {table.sheet!r}")
+    named = [table for table in tables if table.header.fit.usable]
+    ids = map(source.id_at, itertools.count(1))
+    surveys = [
+        reader.survey(_records(source, table, reader), table.header.names) for table in tables
+    ]
+    for table, survey in zip(tables, surveys, strict=True):
+        problem = survey.layout.problem()
+        if named and table not in named:  # Such as a sheet of instructions.
+            problem = Layout(table.header.names, reader.columns).problem()
+        sheet = f"sheet {table.sheet!r}" if table.sheet else None
+        if not problem:
+            origin = f"{source.path}, {sheet}" if len(tables) > 1 else str(source.path)
+            yield from reader.documents(survey, origin, ids.__next__)
+        elif all(other.layout.problem() for other in surveys):
+            raise source.error(problem, sheet)
         else:
-            log.warning("%s: left out sheet %r, where %s", source.path, table.sheet, problem)
+            warn(f"{source.path}: left out {sheet}, where {problem}")
+
+
+def _records(source: Source, table: Table, reader: RowReader) -> Iterator[Row]:
+    """A table's rows, but for a first or last with no text and no id: units, sums or a remark."""
+    roles = Layout(table.header.names, reader.columns).roles
+    texts = [name for role in (*TEXT_ROLES, "keywords", "pmid", "doi") for name in roles[role]]
+
+    def is_record(place: str, row: dict[str, str]) -> bool:
+        has_id = any(len(row[name].split()) == 1 for name in roles["id"])
+        is_labels = set(row.values()) <= {"", "0", "1"}
+        if has_id or is_labels or not any(roles[role] for role in TEXT_ROLES):
+            return True
+        if any(row[name].strip() for name in texts) or max(map(len, row.values())) > 80:
+            return True
+        warn(f"{source.path}, {place}: left out a row with no text and no id.")
+        return False
+
+    if (first := next(table.rows, None)) and is_record(*first):
+        yield first[1]
+    if last := next(table.rows, None):
+        for following in table.rows:
+            yield last[1]
+            last = following
+        if is_record(*last):
+            yield last[1]
 
 
 def xml_root(source: Source) -> str | None:
@@ -114,7 +157,7 @@ def xml_root(source: Source) -> str | None:
 
 
 def _read_xml(source: Source, root: str) -> Iterable[Document | Deletion]:
-    from ontolift_loaders.documents.formats import endnote, jats, ovid_xml, pubmed
+    from ontolift_loaders.documents.formats import bioc, endnote, jats, ovid_xml, pubmed
 
     if root.lower() == "html":
         raise source.error(f"this is a web page, not an export. {EXPORT_MEND}")
@@ -125,5 +168,6 @@ def _read_xml(source: Source, root: str) -> Iterable[Document | Deletion]:
         "pubmed": pubmed.read,
         "endnote": endnote.read,
         "jats": jats.read,
+        "bioc": bioc.read,
     }
     return readers[XML_FORMATS[root]](source)

@@ -14,8 +14,10 @@ from ontolift_loaders.documents.fields import (
     year_in,
 )
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, texts
+from ontolift_loaders.documents.screening import with_decisions
 from ontolift_loaders.io.source import Source
 
+CUSTOM_FIELDS = [f"custom{number}" for number in range(1, 9)]
 RIS_TYPES = {
     "Book": "BOOK",
     "Book Section": "CHAP",
@@ -34,7 +36,7 @@ def read(source: Source) -> Iterator[Document]:
         if all(record.find(tag) is None for tag in ("titles", "ref-type", "rec-number")):
             problem = "this <record> is not one of EndNote's. Export the records as RIS."
             raise source.error(problem, f"line {record.sourceline}")
-        yield _document(record, source.id_at(number))
+        yield with_decisions(_document(record, source.id_at(number)))
     if not number and not re.search(r"<records\s*(?:/>|>\s*</records>)", source.head):
         raise source.error("this XML holds no EndNote <record>. Export the records as RIS.")
 
@@ -69,5 +71,7 @@ def _document(record: Element, default_id: str) -> Document:
             notes=first(record, "notes"),
             research_notes=first(record, "research-notes"),
             label=first(record, "label"),
+            publication_types=texts(record, "work-type"),
+            **{name: first(record, name) for name in CUSTOM_FIELDS},
         ),
     )

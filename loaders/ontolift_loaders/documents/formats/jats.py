@@ -55,6 +55,7 @@ def _document(article: Element, meta: Element, default_id: str) -> Document:
             volume=first(meta, "volume"),
             issue=first(meta, "issue"),
             pages="-".join(distinct(texts(meta, "fpage", "lpage"))) or first(meta, "elocation-id"),
+            publication_types=list(filter(None, [article.get("article-type")])),
             pmcid=pmc,
         ),
     )

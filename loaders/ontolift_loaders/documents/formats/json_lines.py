@@ -3,44 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from ontolift_loaders.documents.columns import Columns, Layout
-from ontolift_loaders.documents.document import Document
 from ontolift_loaders.io.source import Source
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
 MAX_NESTING = 100
-FIELD_SEARCH = 1000
-"""Records may leave out empty fields, so this many are searched for the ones with text."""
 
 
-def read_json(source: Source, columns: Columns) -> Iterator[Document]:
-    layout_of = lru_cache(maxsize=256)(lambda names: Layout(names, columns))
-    if problem := _missing_fields(source, columns):
-        raise source.error(problem)
-    for count, record in enumerate(_records(source), 1):
-        yield layout_of(tuple(record)).document(record, source.id_at(count))
-
-
-def _missing_fields(source: Source, columns: Columns) -> str | None:
-    names: dict[str, Any] = {}
-    problem = None
-    for count, record in enumerate(_records(source), 1):
-        if count == 1 or not record.keys() <= names.keys():
-            names |= dict.fromkeys(record)
-            problem = Layout(list(names), columns).problem()
-        if not problem or count == FIELD_SEARCH:
-            break
-    return problem
-
-
-def _records(source: Source) -> Iterator[dict[str, Any]]:
+def json_rows(source: Source) -> Iterator[dict[str, Any]]:
     if SPREAD_OVER_LINES.match(source.head):
         content = _decoded(source, source.whole_text(), 1)
         for number, record in enumerate(content if isinstance(content, list) else [content], 1):

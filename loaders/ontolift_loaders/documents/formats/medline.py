@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 
 from ontolift_loaders.documents.document import Document
-from ontolift_loaders.documents.fields import distinct, doi_in, filled, heading, pmid_in, year_in
+from ontolift_loaders.documents.fields import (
+    distinct,
+    doi_in,
+    filled,
+    heading,
+    pmid_in,
+    without_markup,
+    year_in,
+)
 from ontolift_loaders.documents.formats.tagged import Record, tag_area
 from ontolift_loaders.io.source import Source
 
@@ -54,8 +62,8 @@ def _document(record: Record, default_id: str) -> Document:
     headings = [QUALIFIERS.sub("", value) for value in record.values("MH")]
     return Document(
         id=record.first("PMID", "PMC") or doi or default_id,
-        title=record.whole("TI", "BTI", "TT"),
-        abstract=_abstract(record),
+        title=without_markup(record.whole("TI", "BTI", "TT")),
+        abstract=without_markup(_abstract(record)),
         keywords=distinct(map(heading, [*headings, *record.values("OT", "RN")])),
         year=year_in(record.first("DP", "DEP")),
         pmid=pmid,
@@ -68,6 +76,7 @@ def _document(record: Record, default_id: str) -> Document:
             pages=record.first("PG"),
             issn=record.first("IS").partition(" ")[0],
             language=record.first("LA"),
+            publication_types=record.values("PT"),
             reference_type="CHAP" if "BTI" in record else None,
         ),
     )

@@ -51,6 +51,7 @@ CODES = {  # Labels mean the same in every database, while the codes beside them
     "authors full name": "FA",
     "source": "SO",
     "language": "LG",
+    "publication type": "PT",
     "record owner": "RO",
     "status": "ST",
 }
@@ -117,6 +118,7 @@ def ovid_document(record: Record, default_id: str) -> Document:
             volume=volume,
             issue=issue,
             pages=pages or embase_pages,
+            publication_types=record.lines("PT"),
             language=record.first("LG"),
         ),
     )

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from ontolift_loaders.documents.document import Deletion, Document
-from ontolift_loaders.documents.fields import distinct, doi_in, filled, pmid_in, year_in
+from ontolift_loaders.documents.fields import (
+    distinct,
+    doi_in,
+    filled,
+    pmid_in,
+    without_markup,
+    year_in,
+)
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, text_of, texts
 from ontolift_loaders.io.source import Source
 
@@ -40,8 +47,10 @@ def _document(record: Element, default_id: str) -> Document:
     book_type = "CHAP" if first(article, "ArticleTitle") else "BOOK"
     return Document(
         id=pmid or doi or default_id,
-        title=_title(article),
-        abstract=_abstract(article, "Abstract") or _abstract(citation, "OtherAbstract"),
+        title=without_markup(_title(article)),
+        abstract=without_markup(
+            _abstract(article, "Abstract") or _abstract(citation, "OtherAbstract")
+        ),
         keywords=distinct(texts(citation, *terms)),
         year=year_in(first(article, *dates)),
         pmid=pmid_in(pmid),
@@ -59,6 +68,7 @@ def _document(record: Element, default_id: str) -> Document:
             or "-".join(texts(article, "Pagination/StartPage", "Pagination/EndPage")),
             issn=first(article, "Journal/ISSN"),
             language=first(article, "Language"),
+            publication_types=texts(article, "PublicationTypeList/PublicationType"),
             reference_type=book_type if citation.tag == "BookDocument" else None,
         ),
     )

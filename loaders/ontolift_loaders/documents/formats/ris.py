@@ -1,9 +1,9 @@
 """RIS, in the dialects of Embase, Scopus, Ovid, Cochrane, EndNote, Zotero and others."""
 
-import logging
 import re
 from collections.abc import Iterator
 
+from ontolift_loaders.documents.citation import split_notes
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.fields import (
     distinct,
@@ -13,15 +13,18 @@ from ontolift_loaders.documents.fields import (
     pmid_in,
     prose,
     real_abstract,
+    without_markup,
     year_in,
 )
 from ontolift_loaders.documents.formats.tagged import Record, tag_area
+from ontolift_loaders.documents.screening import with_decisions
+from ontolift_loaders.errors import warn
 from ontolift_loaders.io.source import Source
-
-log = logging.getLogger(__name__)
 
 START = re.compile(r"(?:^|\r)[ \t]*(?:TY(?:[ \t]+- *|- +)[A-Z]\w\w|ER  -\s)", re.M | re.I)
 FIELD = re.compile(r"\ufeff?([ \t]*)([A-Za-z][A-Za-z0-9])([ \t]*)-")
+DOUBTFUL_END = re.compile(r" *ER(?:\s*$| ?- *[^\s])")
+NUMBERING = re.compile(r"\s*(?:<?\d+\.? ?>?|EF)\s*")
 PUBMED_LINK = re.compile(
     r"(?:ncbi\.nlm\.nih\.gov/(?:pubmed/)?|^PUBMED "
     r"|[?&]D=(?:med|prem|pmnm|mesx)\w*&(?:NEWS=N&)?AN=)(\d+)"
@@ -46,24 +49,32 @@ TAGS = {  # For each field, the tags that vendors use for it. The first is the o
 
 def read_ris(source: Source) -> Iterator[Document]:
     for number, record in enumerate(_records(source), 1):
-        yield _document(record, source.id_at(number))
+        yield with_decisions(_document(record, source.id_at(number)))
 
 
 def _records(source: Source) -> Iterator[Record]:
     record = None
     spacing = ("", "  ")
-    line = ""
+    line = doubtful_end = ""
     for number, line in source.lines():
         field = FIELD.match(tag_area(line))
         tag = field[2].upper() if field else ""
-        if field and tag == "TY" and (not record or field[2] == "TY"):
+        if field and tag == "TY" and (not record or doubtful_end or field[2] == "TY"):
             spacing = field[1], field[3]
-        # "IL-6 rose" can begin a line of an abstract, so a tag is spaced as this file spaces TY.
-        if not field or (field[3] != "  " and (field[1], field[3]) != spacing):
-            if record and line.strip() == "ER":
+        # A line of an abstract can be "ER" or "ER - positive". It ends a record only before a TY.
+        if record and doubtful_end and not line.isspace():
+            if tag == "TY" or NUMBERING.fullmatch(line):
                 yield record
                 record = None
-            elif record:
+            else:
+                record.extend(doubtful_end)
+            doubtful_end = ""
+        if record and "ER" in line[:4] and DOUBTFUL_END.match(line):
+            doubtful_end = line
+            continue
+        # "IL-6 rose" can begin a line of an abstract, so a tag is spaced as this file spaces TY.
+        if not field or (field[3] != "  " and (field[1], field[3]) != spacing):
+            if record:
                 record.extend(line)
             elif line.startswith("PMID-"):
                 problem = "MEDLINE records follow RIS records. Keep them in separate files."
@@ -77,11 +88,13 @@ def _records(source: Source) -> Iterator[Record]:
         if tag not in ("ER", "EF"):
             record = record or Record(source, number)
             record.add(tag, line[field.end() :])
-    if record and not _is_trailer(record):
+    if record and doubtful_end:
+        yield record
+    elif record and not _is_trailer(record):
         problem = "the last record has no closing ER line, so the file may be cut short"
         if not line.endswith(("\n", "\r")):
             raise source.error(f"{problem}. Export it again.", f"line {record.line}")
-        log.warning("%s, line %d: %s.", source.path, record.line, problem)
+        warn(f"{source.path}, line {record.line}: {problem}.")
         yield record
 
 
@@ -96,13 +109,15 @@ def _document(record: Record, default_id: str) -> Document:
     doi = next(filter(None, map(doi_in, [*record.values(*TAGS["doi"], "M3"), *links])), None)
     embase_id = record.first("U2") if re.fullmatch(r"L\d+", record.first("U2")) else None
     eppi_id = record.first("U1") if "eppi-reviewer" in record.lines("KW") else None
-    keywords = (part for line in record.lines("KW") for part in line.split(";"))
+    keywords = (part for line in record.lines("KW") for part in without_markup(line).split(";"))
     details = ("journal", "volume", "issue", "issn", "publisher", "language")
+    columns, notes = split_notes(record.lines("N1"))
     return Document(
         id=record.first("ID", "AN") or embase_id or eppi_id or pmid or doi or default_id,
         title=prose(record.whole(*TAGS["title"])),
         # Some vendors write both tags, with a note or a shortened abstract in one of them.
         abstract=real_abstract(max((prose(record.whole(t)) for t in TAGS["abstract"]), key=len)),
+        body=str(columns.pop("text", "")),
         keywords=distinct(heading(word) for word in keywords if word != "eppi-reviewer"),
         year=next(filter(None, map(year_in, record.values(*TAGS["year"]))), None),
         pmid=pmid,
@@ -112,9 +127,11 @@ def _document(record: Record, default_id: str) -> Document:
             **{name: record.first(*TAGS[name]) for name in details},
             pages="-".join(distinct([record.first("SP"), record.first("EP")])),
             url=next(iter(record.lines("UR")), None),
+            publication_types=[kind for kind in record.values("M3") if not doi_in(kind)],
             reference_type=record.first("TY"),
-            notes="\n".join(record.lines("N1")),
-        ),
+            notes="\n".join(notes),
+        )
+        | columns,
         ris=tuple((tag, "\n".join(lines)) for tag, lines in record.fields if lines),
     )
 

@@ -1,0 +1,76 @@
+"""What a column holds, judged by its cells: its name can mislead either way."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+VERDICT = (
+    r"(?:not |non-?)?(?:included?|excluded?|(?:ir)?relevant|(?:in)?eligible)"
+    r"|maybe|unsure|undecided|accepted|rejected"
+)
+DECISION = re.compile(
+    rf"(?:{VERDICT}|yes|no|true|false|keep|drop|unclear|pending)(?:\.|\s*[-–:;,(/?].*)?"
+    r"|[01yn?✓✔✗✘](?:[.,]0+)?",
+    re.IGNORECASE | re.DOTALL,
+)
+SIGN = re.compile(r"[-+]?\d[\d.,/-]*%?|(?:[A-Z]\.?){1,3}(?:[,;/+& ]+(?:[A-Z]\.?){1,3})?")
+"""A number, a date or someone's initials."""
+LINK = re.compile(r"(?:https?|file)://\S+|[^\n]{1,250}\.(?:pdf|docx?)", re.IGNORECASE)
+COMMENTARY = re.compile(
+    r"note|comment|remark|reason|rational|justif|expla|deci|review|screen|clu[sd]|criteri|label"
+    r"|author|affil|address|refere|cita|fund|copyright|disclos|conflict|source|journal|confere"
+    r"|^(?:ris|input|merged?)_",
+    re.IGNORECASE,
+)
+"""Names of long text that is about a publication and not from it."""
+SUMMARY = re.compile(r"summar|descri|synops|abstract", re.IGNORECASE)
+
+
+def is_mark(cell: str) -> bool:
+    """Whether a cell is a decision, a number, initials or a link."""
+    if len(cell) > 300:
+        return False
+    short_of_a_sentence = len(cell) < 80 or not cell.lower().startswith(("no", "yes", "true"))
+    return bool(
+        (short_of_a_sentence and DECISION.fullmatch(cell))
+        or SIGN.fullmatch(cell)
+        or LINK.fullmatch(cell)
+    )
+
+
+def holds_marks(cells: Sequence[str]) -> bool:
+    """Whether these filled cells are marks, or the same few short tags over and over."""
+    if len(cells) < 3:
+        return bool(cells) and all(len(cell) > 1 and DECISION.fullmatch(cell) for cell in cells)
+    if median(map(len, cells)) > 200:
+        return False
+    tags = [cell for cell in cells if len(cell.split()) <= 5 and not cell.endswith(".")]
+    is_repeated = len(tags) >= max(4, 0.8 * len(cells)) and len(set(tags)) <= len(tags) / 3
+    return is_repeated or sum(map(is_mark, cells)) >= 0.8 * len(cells)
+
+
+def holds_decisions(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and all(map(DECISION.fullmatch, cells))
+
+
+def holds_prose(name: str, cells: Sequence[str], rows: int) -> bool:
+    """Whether a column is running text that most of the `rows` have, each its own.
+
+    Text that only some rows have, or that speaks of including them, may give their labels away.
+    """
+    is_named = bool(name) and len(name.split()) <= 5 and not name.endswith(".")
+    if not (cells and is_named) or len(cells) < rows / 2 or COMMENTARY.search(name):
+        return False
+    if median(cell.count(" ") + 1 for cell in cells) < (3 if SUMMARY.search(name) else 10):
+        return False
+    return len(set(cells)) > 0.8 * len(cells) and sum(map(_is_prose, cells)) > 0.8 * len(cells)
+
+
+def _is_prose(cell: str) -> bool:
+    words = cell[:1000].split()
+    is_list = sum(word[-1] in ",;" for word in words) > len(words) / 4
+    is_names = sum(word[0].isupper() for word in words[1:]) > len(words) / 2
+    is_verdict = len(words) < 60 and re.search(
+        r"\b(?:in|ex)clu(?:de|sion)\b|^\w+cluded", cell, re.I
+    )
+    return not (is_list or is_names or is_verdict)
