@@ -105,7 +105,7 @@ class Source:
             yield text
         except UnicodeError:
             problem = f"the text is not valid {encoding}. {ENCODING_MEND}"
-            raise self.error(problem, self._undecodable_place()) from None
+            raise self.error(problem, self._first_fault(encoding)) from None
         finally:
             if not self._stream.closed:
                 text.detach()
@@ -115,13 +115,13 @@ class Source:
         for number, line in enumerate(iter(lambda: text.readline(HEAD), ""), 1):
             if not line.isascii() and (found := GARBLED.search(line)):
                 sample = line[max(found.start() - 10, 0) : found.end() + 10].strip()
-                problem = f"the file is not all UTF-8, and Windows-1252 gives {sample!r}."
-                raise self.error(f"{problem} {ENCODING_MEND}", f"line {number}")
+                problem = f"this is not UTF-8, and in Windows-1252 line {number} has {sample!r}."
+                raise self.error(f"{problem} {ENCODING_MEND}", self._first_fault("utf-8"))
         self._is_sound = True
         text.seek(0)
 
-    def _undecodable_place(self) -> str | None:
-        lines = io.TextIOWrapper(self.rewound(), self.encoding, errors="replace")
+    def _first_fault(self, encoding: str) -> str | None:
+        lines = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
         try:
             damaged = (number for number, line in enumerate(lines, 1) if "\ufffd" in line)
             return f"line {next(damaged, 1)}"
