@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolift.enriched import EnrichedDocument
+from ontolift.enriched import EnrichedDocument, without_enrichment
 from ontolift_loaders.documents import Document, read_documents
 from ontolift_loaders.errors import InputError
 
@@ -61,7 +61,7 @@ def test_columns_can_be_named(read):
 @pytest.mark.parametrize(
     ("content", "columns", "message"),
     [
-        ("Nr;Titel\n1;Gicht\n", {}, "The columns are: Nr, Titel. Name yours with --title-column"),
+        ("Nr;Werk\n1;Gicht\n", {}, "The columns are: Nr, Werk. Name yours with `title_column=`"),
         ("Nr,Kind\n1,Paper\n2,Abstract\n3,Paper\n", {}, "The columns are: Nr, Kind"),
         ("id,title\n1,A\n", {"abstract": "Summary"}, "no column 'Summary' .* id, title"),
         ('{"a": 1}\n{"b": 2}\n', {}, "The columns are: a, b"),
@@ -123,4 +123,4 @@ def test_enriched_output_reads_back_as_its_source(read):
     )
     [document] = read(enriched.to_json())
     assert (document.title, document.keywords, document.year) == ("Gout", ("A", "B"), 2001)
-    assert (document.text, document.extras) == (source.text, {"label": 1})
+    assert (document.text, without_enrichment(document).extras) == (source.text, {"label": 1})
