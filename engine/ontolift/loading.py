@@ -1,52 +1,88 @@
 """The whole load: read ontology files, clean the graph, store it and index its names."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace as with_fields
 from pathlib import Path
+
+from msgspec import structs
 
 from ontolift._support.derived import forget
 from ontolift.enrich.matching.lexicon_cache import prepare_lexicon
+from ontolift.execution.pool import cores
 from ontolift.graph.build import build_graph
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import Location, check_writable, open_graph, write_graph
 from ontolift.graph.summary import GraphInfo
+from ontolift_loaders.errors import collecting_warnings
+from ontolift_loaders.io import Paths, as_paths
+from ontolift_loaders.lists import read_lines
 from ontolift_loaders.ontologies import read_ontologies
+from ontolift_loaders.ontologies.selection import Names
 
 logger = logging.getLogger(__name__)
 
 
 def load(
-    paths: str | Path | Iterable[str | Path],
+    paths: Paths,
     graph: Location = None,
     *,
     replace: bool = False,
-    sources: Collection[str] = (),
-    languages: Collection[str] = ("ENG",),
+    sources: Names = (),
+    languages: Names = ("ENG",),
     suppressed: bool = False,
+    term_types: Names = (),
+    hierarchy: Names = (),
+    relations: Names = (),
     prune_functional: bool = True,
-    prune: Collection[str] = (),
+    prune: str | Path | Iterable[str | Path] = (),
     merge_source_concepts: bool = False,
-    jobs: int = 1,
+    jobs: int | None = 1,
 ) -> GraphInfo:
     """Load ontology files into the store that `graph` names. On failure it stays as it was.
 
-    More than one job starts processes, so a script then needs `if __name__ == "__main__"`.
+    Args:
+        paths: Files, folders or zips, in any mix of formats.
+        replace: Load over an existing graph, which answers until the new one is whole.
+        sources: Only these vocabularies, such as "MSH".
+        languages: Names in these languages. The first one names the concepts.
+        suppressed: Keep suppressed and obsolete rows too.
+        term_types: Only names of these types, such as "PT" or "MSH/MH", or "all". By default,
+            all but those that no author writes.
+        hierarchy: The sources whose parents become ISA edges, or "all". By default, is-a alone.
+        relations: The typed relations to load, such as "may_treat", or "all" or "none". Here and
+            in the last two, "default" in a list stands for the default.
+        prune_functional: Remove roots, bins and other bookkeeping.
+        prune: More ids to remove, or files that have one a line.
+        merge_source_concepts: Also merge concepts that share a source concept (SCUI).
+        jobs: How many cores index the names, or None for all. More than one starts processes,
+            so a script then needs `if __name__ == "__main__"`.
     """
     check_writable(graph, replace=replace)
-    files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
-    logger.info("Reading %s", ", ".join(map(str, files)))
-    ontology = read_ontologies(files, sources=sources, languages=languages, suppressed=suppressed)
-
-    logger.info("Merging and pruning")
-    tables = build_graph(
-        ontology,
-        prune_functional=prune_functional,
-        prune=prune,
-        merge_source_concepts=merge_source_concepts,
-    )
+    files, pruned = as_paths(paths), _ids(prune)
+    with collecting_warnings() as warnings:
+        logger.info("Reading %s", ", ".join(map(str, files)))
+        ontology = read_ontologies(
+            files,
+            sources=sources,
+            languages=languages,
+            suppressed=suppressed,
+            term_types=term_types,
+            hierarchy=hierarchy,
+            relations=relations,
+        )
+        logger.info("Merging and pruning")
+        tables = build_graph(
+            ontology,
+            prune_functional=prune_functional,
+            prune=pruned,
+            merge_source_concepts=merge_source_concepts,
+        )
     del ontology  # Gigabytes, for a full UMLS.
-    prepare_lexicon(tables, "normal", jobs)
+    summary = structs.replace(tables.info.summary, warnings=warnings)
+    tables = with_fields(tables, info=structs.replace(tables.info, summary=summary))
+    prepare_lexicon(tables, "normal", jobs or cores())
 
     logger.info("Storing %s concepts", f"{len(tables.concepts):,}")
     previous = _fingerprint(graph) if replace else None
@@ -54,6 +90,13 @@ def load(
     if previous and previous != tables.info.fingerprint:
         forget(previous)
     return tables.info
+
+
+def _ids(given: str | Path | Iterable[str | Path]) -> list[str]:
+    ids: list[str] = []
+    for entry in [given] if isinstance(given, str | Path) else given:
+        ids += read_lines(entry) if isinstance(entry, Path) or Path(entry).is_file() else [entry]
+    return ids
 
 
 def _fingerprint(location: Location) -> str | None:

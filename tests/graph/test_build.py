@@ -29,14 +29,14 @@ PAIRS = st.tuples(IDS, IDS)
 def test_merging_cycles_and_descendants_agree_with_networkx(named, edges, links):
     tables = build_graph(ontology({id_: id_ * 3 for id_ in sorted(named)}, edges, links))
 
-    groups = nx.Graph(links)
-    groups.add_nodes_from(named)
-    stands_for = {
-        member: min(group & named)
-        for group in nx.connected_components(groups)
-        if group & named
-        for member in group
-    }
+    linked = nx.Graph(links)
+    linked.add_nodes_from(named)
+    twins = nx.connected_components(linked.subgraph(named))
+    stands_for = {member: min(group) for group in twins for member in group}
+    for chain in nx.connected_components(linked.subgraph(linked.nodes - named)):
+        successors = {stands_for[id_] for id_ in nx.node_boundary(linked, chain)}
+        if len(successors) == 1:
+            stands_for |= dict.fromkeys(chain, successors.pop())
     oracle = nx.DiGraph(
         (stands_for[child], stands_for[parent])
         for child, parent in edges

@@ -31,7 +31,7 @@ def test_the_summary_says_what_happened(cli, tmp_path, monkeypatch):
     for part in (
         "MRCONSO.RRF 3",
         "2 concepts",
-        "1 ISA edges",
+        "1 ISA edge",
         "MeSH scaffolding 1",
         "C2  Arthritis",
     ):
@@ -112,4 +112,4 @@ def test_a_real_release_loads_in_the_right_direction(data, tmp_path):
     graph = open_graph(tmp_path)
     document = Enricher(graph).enrich_text("Aspirin after a heart attack")
     assert document.hypernyms["C0027051"]["C0018799"] == 2, "Heart Diseases"
-    assert info.summary.concepts + info.summary.merged_ids + len(info.summary.pruned) == 377_278
+    assert info.summary.concepts + info.summary.merged_ids + len(info.summary.pruned) == 407_041

@@ -58,7 +58,7 @@ def test_defaults_keep_live_english_names(tmp_path):
         ("RN", "isa", {("C2", "C1")}),
         ("RN", "mapped_to", {("C2", "C1")}),
         ("PAR", "has_part", set()),
-        ("RB", "", set()),
+        ("RB", "", {("C1", "C2")}),
         ("RN", "tradename_of", set()),
         ("RO", "mapped_to", set()),
         ("SIB", "", set()),
@@ -213,9 +213,9 @@ def test_a_cut_last_row_is_refused(tmp_path):
 
 
 def test_a_cut_gzip_is_refused(tmp_path):
-    file = release(tmp_path, compress=True) / "MRREL.RRF.gz"
+    file = release(tmp_path, relations=RELATIONS * 2000, compress=True) / "MRREL.RRF.gz"
     file.write_bytes(file.read_bytes()[:-8])
-    with pytest.raises(InputError, match=r"MRREL.RRF.gz, line 5: the file is cut short"):
+    with pytest.raises(InputError, match=r"MRREL.RRF.gz, line 8,001: the file is cut short"):
         read_ontologies([tmp_path])
 
 

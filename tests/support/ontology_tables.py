@@ -16,9 +16,15 @@ def edges(tables):
 
 
 def merges(tables):
-    return set(tables.same_as.select("left", "right").rows())
+    return {row[:2] for table in (tables.same_as, tables.history) for row in table.rows()}
 
 
 def content(tables):
-    kinds = ("names", "isa", "same_as", "types", "definitions")
-    return {kind: getattr(tables, kind).rows() for kind in kinds}
+    return {
+        name: sorted(rows.rows()) if name == "row_uses" else rows.rows()
+        for name, rows in tables.frames().items()
+    }
+
+
+def relations(tables):
+    return set(tables.relations.select("subject", "type", "object").rows())

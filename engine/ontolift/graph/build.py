@@ -1,24 +1,27 @@
-"""From what the ontology files say to one clean graph: merge, prune, number and summarise."""
+"""From what the ontology files say to one clean graph: merge, prune, pool and summarise."""
 
 import hashlib
 from collections.abc import Collection
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from numpy.typing import NDArray
 
+from ontolift.graph import hierarchy
 from ontolift.graph.adjacency import Adjacency
-from ontolift.graph.merging import merge_links, representatives
-from ontolift.graph.protocol import GraphError
+from ontolift.graph.concepts import ANY_GROUP, concept_table, concepts_of_codes, group_bits
+from ontolift.graph.hierarchy import ENDS
+from ontolift.graph.merging import Merging, merge
+from ontolift.graph.protocol import FILED_UNDER, GraphError
 from ontolift.graph.pruning import functional_concepts
 from ontolift.graph.searches import count_descendants
-from ontolift.graph.summary import GraphInfo, Hub, LoadSummary, Pruned
-from ontolift.graph.tables import CONCEPTS, ISA, GraphTables
-from ontolift_loaders.ontologies.tables import OntologyTables
+from ontolift.graph.summary import GraphInfo, Hub, LoadSummary, Merged, Overruled, Pruned, RowUse
+from ontolift.graph.tables import CONCEPTS, ISA, RELATIONS, SAME_AS, GraphTables
+from ontolift_loaders.ontologies.tables import OntologyTables, conform
 
 _LISTED = 10
-"""How many hubs and cycles a summary names."""
+"""How many hubs, cycles and merged groups a summary names."""
+_OVERRULED_LISTED = 1000
 
 
 def build_graph(
@@ -29,29 +32,42 @@ def build_graph(
     merge_source_concepts: bool = False,
 ) -> GraphTables:
     """Clean an ontology. `prune` names ids to remove besides the functional concepts."""
-    links = merge_links(ontology, shared_source_concepts=merge_source_concepts)
-    members = representatives(ontology.names["concept"].unique(), links)
-    members = members.with_columns(row=pl.col("id").rank("dense") - 1)
-    concepts = _concepts(ontology, members)
-    isa, self_loops, dangling = _edges(ontology, members)
+    if ontology.names.is_empty():
+        raise GraphError("No concept is left to load. Check the filters.")
+    merging = merge(ontology, shared_source_concepts=merge_source_concepts)
+    members = merging.members
+    concepts = concept_table(ontology, members)
+    edges, self_loops, dangling = _stated_edges(ontology, members)
+    edges = hierarchy.place_in_classifications(edges, _groups(concepts))
+    relations = _stated_relations(ontology, merging)
 
-    if unknown := set(prune) - set(members.filter(pl.col("member").is_in(list(prune)))["member"]):
-        raise GraphError(
-            f"Cannot prune {', '.join(sorted(unknown))}: the ontology has no such concept. "
-            "Check the ids and the source filter."
-        )
-    reasons = functional_concepts(ontology.names) if prune_functional else {}
-    reasons |= dict.fromkeys(prune, "asked for")
-    doomed = members.filter(pl.col("member").is_in(list(reasons))).sort("member")
-    concepts, isa, pruned = _prune(
-        concepts, isa, {row: reasons[member] for member, row in doomed["member", "row"].rows()}
-    )
-    if concepts.is_empty():
+    reasons, root_edges = {}, edges.clear()
+    if prune_functional:
+        reasons, root_edges = functional_concepts(concepts, edges, ontology.names, members)
+    reasons |= dict.fromkeys(_rows_of(prune, members), "asked for")
+    pruned = _described(reasons, concepts, edges)
+    # Nothing is reconnected around a pruned concept: that is the point of pruning.
+    kept = np.ones(len(concepts), dtype=bool)
+    kept[list(reasons)] = False
+    if not kept.any():
         raise GraphError("No concept is left to load. Check the filters and what is pruned.")
+    concepts = concepts.filter(kept)
+    edges = _renumbered(edges.join(root_edges, on=["parent", "source"], how="anti"), ENDS, kept)
+    relations = _renumbered(relations, ["subject", "object"], kept)
 
+    isa, filed, overruled = _pooled(edges, break_cycles=ontology.hierarchy != ["all"])
+    filed = filed.rename({"child": "subject", "parent": "object"}).with_columns(
+        type=pl.lit(FILED_UNDER)
+    )
+    relations = _with_sources(relations, "subject", "type", "object")
+    relations = pl.concat(conform(each, RELATIONS) for each in (relations, filed))
+    relations = relations.sort("subject", "type", "object")
     parents = Adjacency.from_edges(isa["child"].to_numpy(), isa["parent"].to_numpy(), len(concepts))
-    concepts = concepts.with_columns(descendants=count_descendants(parents))
-    cycles = _cycles(concepts["id"], parents)
+    concepts = conform(concepts.with_columns(descendants=count_descendants(parents)), CONCEPTS)
+
+    ids = concepts["id"]
+    cycles = hierarchy.cycles(isa, ids)
+    row_uses = ontology.row_uses.group_by("source", "relation", "use").sum().sort(pl.all())
     summary = LoadSummary(
         rows_read=ontology.rows_read,
         concepts=len(concepts),
@@ -59,108 +75,144 @@ def build_graph(
         edges=len(isa),
         concepts_by_source=_counts(concepts["sources"].explode()),
         merged_ids=int(concepts["merged_ids"].list.len().sum()),
-        merge_links=_counts(links["reason"]),
+        merge_links=_counts(merging.merged["reason"]),
         pruned=pruned,
         self_loops=self_loops,
         dangling_edges=dangling,
         cycles=len(cycles),
         largest_cycles=cycles[:_LISTED],
         hubs=_hubs(concepts, isa),
+        versions=dict(sorted(ontology.versions.items())),
+        hierarchy=ontology.hierarchy,
+        edges_by_source=_counts(pl.concat([isa["sources"], filed["sources"]]).explode()),
+        relations=_counts(relations["type"]),
+        overruled_edges=len(overruled),
+        overruled=[
+            Overruled(ids[child], ids[parent], sources)
+            for child, parent, sources in overruled.head(_OVERRULED_LISTED).rows()
+        ],
+        largest_merges=_largest_merges(concepts, members),
+        row_uses=[RowUse(*row) for row in row_uses.rows()],
+        names_left_out=dict(sorted(ontology.names_left_out.items())),
     )
-    info = GraphInfo(fingerprint=_fingerprint(concepts, isa), summary=summary)
-    unfilled = {name: pl.lit([], kind) for name, kind in CONCEPTS.items() if name not in concepts}
-    return GraphTables(concepts.with_columns(**unfilled).cast(CONCEPTS), isa, info)
+    info = GraphInfo(fingerprint=_fingerprint(concepts, isa, relations), summary=summary)
+    return GraphTables(concepts, isa, info, relations)
 
 
-def _concepts(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFrame:
-    """One row for each group of members, in order of id."""
-    concepts = members.filter(pl.col("member") == pl.col("id")).select("row", "id").sort("row")
-    places = members.select(concept="member", row="row", is_merged=pl.col("member") != pl.col("id"))
+def _stated_edges(ontology: OntologyTables, members: pl.DataFrame) -> tuple[pl.DataFrame, int, int]:
+    """A row for each source of an edge, and how many self-loops and dangling edges went."""
+    by_firmness = {
+        hierarchy.IS_A: ontology.isa,
+        hierarchy.CLASSIFIED: ontology.classified,
+        hierarchy.FILED: ontology.filed_under,
+    }
+    stated = pl.concat(
+        table.with_columns(firmness=pl.lit(firmness, pl.UInt8))
+        for firmness, table in by_firmness.items()
+    )
+    edges = _as_rows(stated, ENDS, members)
+    is_dangling = edges["child"].is_null() | edges["parent"].is_null()
+    is_loop = pl.col("child") == pl.col("parent")
+    return (
+        edges.filter(~is_loop).unique(),
+        edges.filter(is_loop)["child"].n_unique(),
+        len(stated.filter(is_dangling).unique(ENDS)),
+    )
 
-    def listed(table: pl.DataFrame, value: pl.Expr, *order: pl.Expr) -> pl.Series:
-        """Each concept's distinct values, sorted by `order` or else by themselves."""
-        keys = [key.alias(f"key_{number}") for number, key in enumerate(order)]
-        lists = (
-            table.lazy()
-            .join(places.lazy(), on="concept", maintain_order="left")
-            .select("row", *keys, values=value)
-            .filter(pl.col("values") != "")
-            .sort("row", pl.col("^key_.*$") if order else "values", maintain_order=True)
-            .group_by("row")
-            .agg(pl.col("values").unique(maintain_order=True))
+
+def _stated_relations(ontology: OntologyTables, merging: Merging) -> pl.DataFrame:
+    """A row for each source of a relation between two concepts. An object may be a code."""
+    stated, members = ontology.relations, merging.members
+    unknown = stated.join(members, left_on="object", right_on="member", how="anti")["object"]
+    found = concepts_of_codes(ontology.names, unknown.filter(unknown.str.contains(":")))
+    stated = stated.with_columns(pl.col("object").replace(found["code"], found["concept"]))
+    apart = merging.apart.select(
+        subject="left", type=pl.lit(SAME_AS), object="right", source="source"
+    )
+    ends = ["subject", "object"]
+    rows = _as_rows(pl.concat([stated, conform(apart, stated.schema)]), ends, members)
+    is_mutual = pl.col("type") == SAME_AS
+    return rows.filter(pl.col("subject") != pl.col("object")).with_columns(
+        subject=pl.when(is_mutual).then(pl.min_horizontal(ends)).otherwise("subject"),
+        object=pl.when(is_mutual).then(pl.max_horizontal(ends)).otherwise("object"),
+    )
+
+
+def _as_rows(table: pl.DataFrame, columns: list[str], members: pl.DataFrame) -> pl.DataFrame:
+    """With row numbers in place of ids, and null for an id that no concept has."""
+    return table.with_columns(
+        pl.col(columns).replace_strict(members["member"], members["row"], default=None)
+    )
+
+
+def _groups(concepts: pl.DataFrame) -> NDArray[np.int64]:
+    types = concepts.select(type="types").with_row_index("concept").explode("type")
+    typed = group_bits(types)
+    groups = np.full(len(concepts), ANY_GROUP)
+    groups[typed["concept"].to_numpy()] = typed["groups"].to_numpy()
+    return groups
+
+
+def _rows_of(ids: Collection[str], members: pl.DataFrame) -> pl.Series:
+    found = members.filter(pl.col("member").is_in(list(ids)))
+    if unknown := set(ids) - set(found["member"]):
+        raise GraphError(
+            f"Cannot prune {', '.join(sorted(unknown))}: the ontology has no such concept. "
+            "Check the ids and the source filter."
         )
-        aligned = concepts.lazy().join(lists, on="row", how="left", maintain_order="left")
-        return aligned.select(pl.col("values").fill_null([])).collect().to_series()
+    return found["row"]
 
-    source, own_first = pl.col("source").cast(pl.String), pl.col("is_merged")
-    coded = ontology.names.select("concept", "source", "code").unique()
-    names = listed(ontology.names, pl.col("name"), own_first, -pl.col("rank"))
-    return concepts.select(
-        "id",
-        name=names.list.first().fill_null(concepts["id"]),
-        types=listed(ontology.types, pl.col("type").cast(pl.String)),
-        sources=listed(coded, source),
-        codes=listed(coded.filter(pl.col("code") != ""), _qualified(source, pl.col("code"))),
-        names=names,
-        merged_ids=listed(places.filter("is_merged").select("concept"), pl.col("concept")),
-        definition=listed(ontology.definitions, pl.col("definition"), own_first).list.first(),
+
+def _described(
+    reasons: dict[int, str], concepts: pl.DataFrame, edges: pl.DataFrame
+) -> list[Pruned]:
+    rows = sorted(reasons)
+    below = edges.filter(pl.col("parent").is_in(rows)).unique(ENDS)
+    children = dict(below["parent"].value_counts().rows())
+    return [
+        Pruned(id_, name, children.get(row, 0), reasons[row])
+        for row, (id_, name) in zip(rows, concepts.select("id", "name")[rows].rows(), strict=True)
+    ]
+
+
+def _renumbered(table: pl.DataFrame, ends: list[str], kept: NDArray[np.bool_]) -> pl.DataFrame:
+    """The rows whose ends are both kept, with the numbers that those have among the kept."""
+    numbers = pl.Series(np.cumsum(kept) - 1).set(pl.Series(~kept), None).cast(pl.UInt32)
+    return table.with_columns(numbers.gather(table[end]).alias(end) for end in ends).drop_nulls(
+        ends
     )
 
 
-def _qualified(source: pl.Expr, code: pl.Expr) -> pl.Expr:
-    """MSH:D009203, but HP:0001658 as it is, for it has a prefix already."""
-    return pl.when(code.str.contains(":", literal=True)).then(code).otherwise(source + ":" + code)
+def _pooled(edges: pl.DataFrame, *, break_cycles: bool) -> tuple[pl.DataFrame, ...]:
+    """The ISA edges, the other edges, and those of the latter that would have closed a cycle."""
+    stated = edges.filter("is_isa")
+    overruled = hierarchy.overruled_edges(stated if break_cycles else stated.clear())
+    pooled = stated.join(overruled, on=ENDS, how="anti")
+    every = conform(_with_sources(edges, *ENDS), ISA)
+    return (
+        every.join(pooled, on=ENDS, how="semi", maintain_order="left"),
+        every.join(pooled, on=ENDS, how="anti", maintain_order="left"),
+        every.join(overruled, on=ENDS, how="semi", maintain_order="left"),
+    )
 
 
-def _edges(ontology: OntologyTables, members: pl.DataFrame) -> tuple[pl.DataFrame, int, int]:
-    """Distinct edges between rows, and the numbers of self-loops and dangling edges dropped."""
-    stated = ontology.isa.lazy()
-    for end in ("child", "parent"):
-        rows = members.select(pl.col("member").alias(end), pl.col("row").alias(f"{end}_row"))
-        stated = stated.join(rows.lazy(), on=end, how="left")
-    is_dangling = pl.col("child_row").is_null() | pl.col("parent_row").is_null()
-    dangling = stated.filter(is_dangling).select("child", "parent").unique()
-    edges = (
-        stated.filter(~is_dangling)
-        .select(child="child_row", parent="parent_row", sources="source")
+def _with_sources(table: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """Each distinct row of `keys`, in order, with the sources that state it."""
+    return (
+        table.select(*keys, sources="source")
         .unique()
-        .with_columns(pl.col("sources").cast(pl.String))
-        .sort("child", "parent", "sources")  # Far faster than sorting each list afterwards.
-        .group_by("child", "parent", maintain_order=True)
+        .with_columns(pl.col(pl.Categorical).cast(pl.String))
+        .sort(pl.all())  # Far faster than sorting each list afterwards.
+        .group_by(keys, maintain_order=True)
         .agg("sources")
     )
-    all_edges, dangling_edges = pl.collect_all([edges, dangling])
-    proper = all_edges.filter(pl.col("child") != pl.col("parent"))
-    return proper, len(all_edges) - len(proper), len(dangling_edges)
 
 
-def _prune(
-    concepts: pl.DataFrame, isa: pl.DataFrame, reasons: dict[int, str]
-) -> tuple[pl.DataFrame, pl.DataFrame, list[Pruned]]:
-    """Remove rows with all their edges. Nothing is reconnected: that is the point of pruning."""
-    child, parent = isa["child"].to_numpy(), isa["parent"].to_numpy()
-    children = np.bincount(parent, minlength=len(concepts))
-    pruned = [
-        Pruned(concepts["id"][row], concepts["name"][row], int(children[row]), reason)
-        for row, reason in sorted(reasons.items())
-    ]
-    kept = np.ones(len(concepts), dtype=bool)
-    kept[list(reasons)] = False
-    new_row = np.cumsum(kept) - 1
-    isa = isa.with_columns(child=new_row[child], parent=new_row[parent])
-    return concepts.filter(kept), isa.filter(kept[child] & kept[parent]).cast(ISA), pruned
-
-
-def _cycles(ids: pl.Series, parents: Adjacency) -> list[list[str]]:
-    """The strongly connected groups of concepts, largest first."""
-    matrix = csr_array(
-        (np.ones(len(parents.targets), dtype=bool), parents.targets, parents.starts),
-        shape=(len(ids), len(ids)),
-    )
-    _, group = connected_components(matrix, connection="strong")
-    in_cycle = pl.DataFrame({"id": ids, "group": group}).filter(np.bincount(group)[group] > 1)
-    cycles = in_cycle.group_by("group").agg("id")["id"].to_list()
-    return sorted(cycles, key=lambda cycle: (-len(cycle), cycle))
+def _largest_merges(concepts: pl.DataFrame, members: pl.DataFrame) -> list[Merged]:
+    sizes = members.filter("is_live").group_by("id").len().filter(pl.col("len") > 1)
+    named = concepts.select("id", "name").join(sizes, on="id")
+    largest = named.sort("len", "id", descending=[True, False]).head(_LISTED)
+    return [Merged(*row) for row in largest.rows()]
 
 
 def _hubs(concepts: pl.DataFrame, isa: pl.DataFrame) -> list[Hub]:

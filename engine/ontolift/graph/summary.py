@@ -85,3 +85,8 @@ class GraphInfo(Struct, frozen=True, kw_only=True):
     fingerprint: str
     """A digest of the content: the same in either store, and for every load of the same files."""
     summary: LoadSummary
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the load warned of, such as a file with fewer rows than it declares."""
+        return self.summary.warnings

@@ -12,7 +12,8 @@ import numpy.typing as npt
 import polars as pl
 
 from ontolift_loaders.errors import InputError
-from ontolift_loaders.ontologies.members import DAMAGE, Member, damaged
+from ontolift_loaders.io.source import DAMAGE
+from ontolift_loaders.ontologies.members import Member, damaged
 
 BLOCK_BYTES = 16 * 2**20
 MAX_ROW_BYTES = 2**20

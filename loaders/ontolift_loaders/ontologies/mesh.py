@@ -3,7 +3,7 @@
 import re
 
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, texts
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 from ontolift_loaders.ontologies.rows import Rows
 from ontolift_loaders.ontologies.tables import OntologyTables
 
@@ -11,12 +11,11 @@ DESCRIPTORS, SUPPLEMENTS = "MeSH descriptors", "MeSH supplementary records"
 
 _ROOT = re.compile(r"<(Descriptor|Supplemental)RecordSet\b([^>]*)>")
 _LANGUAGE = re.compile(r"""LanguageCode\s*=\s*["'](\w+)""")
+_YEAR = re.compile(r"(?:desc|supp)((?:19|20)\d\d)")
 
 # As in UMLS, a drug's pharmacological actions and a supplementary record's headings are parents.
-_PARENTS = (
-    "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI",
-    "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI",
-)
+_HEADINGS = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
+_ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
 
 # The XML has no semantic types. The longest branch that holds a tree number gives its group.
 _BRANCHES = {
@@ -68,7 +67,9 @@ def read_mesh(file: Source) -> OntologyTables:
             raise file.error(problem, f"record {count:,}")
         concept = _id(code)
         _add_names(rows, record, code, name)
-        rows.isa += [(concept, _id(parent), "MSH") for parent in texts(record, *_PARENTS)]
+        actions = list(map(_id, texts(record, _ACTIONS)))
+        rows.isa += [(concept, up, "MSH") for up in (*map(_id, texts(record, _HEADINGS)), *actions)]
+        rows.relations += [(concept, "has_pharmacological_action", up, "MSH") for up in actions]
         tree_numbers = texts(record, "TreeNumberList/TreeNumber")
         owners |= dict.fromkeys(tree_numbers, concept)
         groups = [_GROUP_OF_CLASS.get(record.get("SCRClass", "")), *map(_group, tree_numbers)]
@@ -79,6 +80,8 @@ def read_mesh(file: Source) -> OntologyTables:
     for number, concept in owners.items():
         if parent := _nearest_owner(number, owners):
             rows.isa.append((concept, parent, "MSH"))
+    if year := _YEAR.search(file.path.name):  # The XML itself does not say.
+        rows.versions["MSH"] = year[1]
     return rows.to_tables(file.path, count)
 
 

@@ -1,29 +1,25 @@
 """Recognising ontology files, and reading any mix of them into one set of tables."""
 
-import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
-from ontolift_loaders.errors import InputError, OntoliftError
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.errors import InputError, OntoliftError, warn
+from ontolift_loaders.io import Paths, Source, as_paths
 from ontolift_loaders.ontologies import mesh
 from ontolift_loaders.ontologies.members import Member, list_members
 from ontolift_loaders.ontologies.obo import obo_name, read_obo
 from ontolift_loaders.ontologies.rf2 import is_rf2, read_rf2
 from ontolift_loaders.ontologies.rrf import read_rrf
-from ontolift_loaders.ontologies.rrf_files import find_releases, is_rrf
-from ontolift_loaders.ontologies.selection import Selection
+from ontolift_loaders.ontologies.rrf_files import find_releases, is_rrf, with_its_release
+from ontolift_loaders.ontologies.selection import Names, Selection
 from ontolift_loaders.ontologies.tables import OntologyTables
 from ontolift_loaders.ontologies.term_table import is_shared_id, read_term_table
-
-log = logging.getLogger(__name__)
 
 _FORMATS = (
     "a UMLS, MedGen or RxNorm release (MRCONSO.RRF and the files beside it), OBO, MeSH XML, "
@@ -44,23 +40,22 @@ class _Ontology:
 
 
 def read_ontologies(
-    paths: Iterable[str | PathLike[str]],
+    paths: Paths,
     *,
-    sources: Iterable[str] = (),
-    languages: Iterable[str] = ("ENG",),
+    sources: Names = (),
+    languages: Names = ("ENG",),
     suppressed: bool = False,
+    term_types: Names = (),
+    hierarchy: Names = (),
+    relations: Names = (),
 ) -> OntologyTables:
-    """Read files, folders and zips of any supported format.
-
-    `sources` (MSH, HPO) filters names, relations and definitions; `languages` (ENG, FRE) filters
-    the files that state one. An empty filter keeps everything. `suppressed` also keeps the rows
-    that an RRF or RF2 release marks as suppressed or obsolete.
-    """
-    if any(isinstance(value, str) for value in (paths, sources, languages)):
-        raise TypeError("paths, sources and languages each take a list, not one string.")
-    selection = Selection(sources, languages, suppressed)
+    """Read files, folders and zips of any supported format. The choices are those of `load`."""
+    selection = Selection(sources, languages, suppressed, term_types, hierarchy, relations)
     with ExitStack() as archives:
-        holdings = {Path(path): list(list_members(Path(path), archives)) for path in paths}
+        holdings = {
+            path: [one for file in with_its_release(path) for one in list_members(file, archives)]
+            for path in as_paths(paths)
+        }
         if not holdings:
             raise OntoliftError(f"Name an ontology to read: {_FORMATS}.")
         ontologies = list(_recognise(holdings, selection))
@@ -68,10 +63,10 @@ def read_ontologies(
             _check_holding(path, members, ontologies)
         parts = [ontology.read() for ontology in ontologies]
     _check_own_ids(ontologies, parts)
-    tables = _combine(parts)
+    tables = _combine(parts, selection.chosen_hierarchy())
     selection.check(tables.names)
     if {ontology.title for ontology in ontologies} == {mesh.SUPPLEMENTS}:
-        log.warning("Supplementary records have no hierarchy without MeSH's descriptor file.")
+        warn("Supplementary records have no hierarchy without MeSH's descriptor file.")
     return tables
 
 
@@ -121,13 +116,23 @@ def _check_holding(path: Path, members: Sequence[Member], ontologies: Sequence[_
     releases = defaultdict(list)
     for ontology in ontologies:
         if any(member.path.resolve() in files for member in ontology.members):
-            releases[ontology.title].append(str(ontology.path))
+            releases[ontology.title].append(ontology)
     if not releases:
         raise InputError(path, f"found no ontology here. Expected {_FORMATS}.")
-    for title, places in releases.items():
-        if title and len(places) > 1:
-            problem = f"holds {len(places)} releases of {title}. Name one: {', '.join(places)}"
-            raise InputError(path, problem)
+    for title, found in releases.items():
+        if title and len(found) > 1:
+            places = ", ".join(str(_own_path(ontology, found)) for ontology in found)
+            mend = (
+                "Name one" if all(each.path.exists() for each in found) else "Unzip one and name it"
+            )
+            raise InputError(path, f"holds {len(found)} releases of {title}. {mend}: {places}")
+
+
+def _own_path(ontology: _Ontology, releases: Sequence[_Ontology]) -> Path:
+    """What to name so as to read this release and none of those in the folders below it."""
+    if not any(ontology.path in other.path.parents for other in releases):
+        return ontology.path
+    return max((member.path for member in ontology.members), key=lambda path: "CONSO" in path.name)
 
 
 def _check_own_ids(ontologies: Sequence[_Ontology], parts: Sequence[OntologyTables]) -> None:
@@ -146,12 +151,15 @@ def _check_own_ids(ontologies: Sequence[_Ontology], parts: Sequence[OntologyTabl
                 )
 
 
-def _combine(parts: Sequence[OntologyTables]) -> OntologyTables:
-    rows_read: Counter[str] = Counter()
+def _combine(parts: Sequence[OntologyTables], hierarchy: list[str]) -> OntologyTables:
+    rows_read, names_left_out = Counter[str](), Counter[str]()
     for part in parts:
         rows_read.update(part.rows_read)
+        names_left_out.update(part.names_left_out)
     return OntologyTables(
         **{name: pl.concat(part.frames()[name] for part in parts) for name in parts[0].frames()},
+        hierarchy=hierarchy,
         versions={source: version for part in parts for source, version in part.versions.items()},
         rows_read=dict(rows_read),
+        names_left_out=dict(names_left_out),
     )

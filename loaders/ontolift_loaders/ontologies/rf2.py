@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from ontolift_loaders.errors import InputError
-from ontolift_loaders.ontologies import tables
+from ontolift_loaders.errors import InputError, warn
+from ontolift_loaders.ontologies import sources, tables
 from ontolift_loaders.ontologies.delimited import Layout, read_blocks
 from ontolift_loaders.ontologies.members import Member
 from ontolift_loaders.ontologies.selection import Selection
-from ontolift_loaders.ontologies.tables import OntologyTables, conform, retired_ids
+from ontolift_loaders.ontologies.tables import OntologyTables, Use, conform, retired_ids
 
 SOURCE = "SNOMEDCT_US"
 
@@ -31,6 +32,28 @@ _IS_A, _STATED = "116680003", "900000000000010007"
 _FULL_NAME, _DEFINITION = "900000000000003001", "900000000000550004"
 _PREFERRED, _US_ENGLISH = "900000000000548007", "900000000000509007"
 _SAME_AS, _REPLACED_BY = "900000000000527005", "900000000000526001"
+
+# Attributes under the names that UMLS gives them. Any other is named after its own concept.
+_ATTRIBUTES = {
+    "42752001": "due_to",
+    "47429007": "associated_with",
+    "116676008": "has_associated_morphology",
+    "123005000": "part_of",
+    "127489000": "has_active_ingredient",
+    "246075003": "has_causative_agent",
+    "246454002": "has_occurrence",
+    "255234002": "occurs_after",
+    "260686004": "has_method",
+    "263502005": "has_clinical_course",
+    "272741003": "has_laterality",
+    "363698007": "has_finding_site",
+    "363704007": "has_procedure_site",
+    "370135005": "has_pathological_process",
+    "405813007": "has_direct_procedure_site",
+    "405814001": "has_indirect_procedure_site",
+    "411116001": "has_dose_form",
+    "762949000": "has_precise_active_ingredient",
+}
 
 _LANGUAGES = {
     "da": "DAN",
@@ -85,6 +108,7 @@ class _Snapshot:
                 )
                 raise InputError(member.path, problem, "line 1")
         self.rows_read: Counter[str] = Counter()
+        self.newest = ""
         for kind in _CORE:
             if not self.files[kind]:
                 raise InputError(
@@ -110,6 +134,7 @@ class _Snapshot:
                 blocks.append(block.filter(where))
         # Unpublished rows have no date, and are the newest.
         rows = pl.concat(blocks).sort("effectiveTime", nulls_last=True, maintain_order=True)
+        self.newest = max([self.newest, *rows["effectiveTime"].drop_nulls().tail(1)])
         return rows.filter(pl.col("id").is_last_distinct()).with_columns(pl.col("active") == "1")
 
 
@@ -133,16 +158,17 @@ def read_rf2(members: Sequence[Member], selection: Selection) -> OntologyTables:
         concept=_id("conceptId"),
         type=pl.col("term").str.extract(_TAG).replace_strict(_GROUP_OF_TAG, default=None),
     )
-    return OntologyTables(
+    read = replace(
+        _links(snapshot, descriptions, selection),
         names=names,
-        isa=_isa(snapshot),
-        same_as=_successors(snapshot, names),
+        history=_successors(snapshot, names),
         types=conform(types.drop_nulls(), tables.TYPES),
         definitions=wanted.filter(is_definition).select(
             concept=_id("conceptId"), definition="term"
         ),
-        rows_read=dict(snapshot.rows_read),
     )
+    versions = {SOURCE: snapshot.newest} if snapshot.newest else {}
+    return replace(read, versions=versions, rows_read=dict(snapshot.rows_read))
 
 
 def _id(column: str) -> pl.Expr:
@@ -150,7 +176,10 @@ def _id(column: str) -> pl.Expr:
 
 
 def _names(descriptions: pl.DataFrame, snapshot: _Snapshot, selection: Selection) -> pl.DataFrame:
-    """Synonyms, and fully specified names without their tag, which no text would contain."""
+    """Synonyms, and fully specified names without their tag, which no text would contain.
+
+    The release's own metadata keeps its tag, by which it is pruned.
+    """
     preferred = snapshot.read(
         "Language", ["refsetId", "referencedComponentId", "acceptabilityId"]
     ).filter("active", acceptabilityId=_PREFERRED)
@@ -162,7 +191,9 @@ def _names(descriptions: pl.DataFrame, snapshot: _Snapshot, selection: Selection
     is_preferred = is_among(preferred)
     names = descriptions.select(
         concept=_id("conceptId"),
-        name=pl.when(is_full).then(pl.col("term").str.replace(_TAG, "")).otherwise("term"),
+        name=pl.when(is_full & ~pl.col("term").str.contains(sources.SNOMED_METADATA))
+        .then(pl.col("term").str.replace(_TAG, ""))
+        .otherwise("term"),
         source=pl.lit(SOURCE),
         code="conceptId",
         source_concept="conceptId",
@@ -182,14 +213,53 @@ def _names(descriptions: pl.DataFrame, snapshot: _Snapshot, selection: Selection
     return conform(distinct, tables.NAMES)
 
 
-def _isa(snapshot: _Snapshot) -> pl.DataFrame:
-    """The inferred hierarchy. The stated one is incomplete, and no longer kept up."""
+def _links(snapshot: _Snapshot, descriptions: pl.DataFrame, selection: Selection) -> OntologyTables:
+    """The inferred relationships. The stated ones are incomplete, and a last resort."""
     columns = ["sourceId", "destinationId", "typeId", "characteristicTypeId"]
-    links = snapshot.read("Relationship", columns, pl.col("typeId") == _IS_A)
-    edges = links.filter("active", pl.col("characteristicTypeId") != _STATED).select(
-        child=_id("sourceId"), parent=_id("destinationId"), source=pl.lit(SOURCE)
+    rows = snapshot.read("Relationship", columns)
+    is_stated, is_isa = pl.col("characteristicTypeId") == _STATED, pl.col("typeId") == _IS_A
+    is_read = ~is_stated
+    if rows.filter("active", is_isa, is_read).is_empty():
+        is_read = pl.lit(True)
+        found = "only stated" if len(rows.filter("active", is_isa)) else "no"
+        warn(
+            f"{snapshot.files['Relationship'][0].path.parent} has {found} is-a relationships. "
+            "The whole hierarchy is in sct2_Relationship_Snapshot."
+        )
+
+    attributes = descriptions.filter(
+        "active", pl.col("conceptId").is_in(rows["typeId"].unique().implode()), typeId=_FULL_NAME
+    ).sort(pl.col("languageCode") == "en", maintain_order=True)
+    own_names = dict(attributes.select("conceptId", pl.col("term").str.replace(_TAG, "")).rows())
+    type_names = {
+        type_id: sources.relation_name(
+            (own_names | _ATTRIBUTES | {_IS_A: "isa"}).get(type_id, type_id)
+        )
+        for type_id in rows["typeId"].drop_nulls().unique()
+    }
+    wanted = [name for name in type_names.values() if selection.relation(name)]
+    rows = rows.with_columns(
+        type=pl.col("typeId").replace(type_names), source=pl.lit(SOURCE)
+    ).with_columns(
+        use=pl.when(~pl.col("active"))
+        .then(pl.lit(Use.SUPPRESSED))
+        .when(~is_read)
+        .then(pl.lit(Use.NOTHING))
+        .when(is_isa)
+        .then(pl.lit(selection.parent_use(SOURCE, Use.ISA)))
+        .when(pl.col("type").is_in(wanted))
+        .then(pl.lit(Use.RELATION))
+        .otherwise(pl.lit(Use.OTHER_RELATION))
     )
-    return conform(edges, tables.ISA)
+    start, end = _id("sourceId"), _id("destinationId")
+    parents = rows.filter(pl.col("use").is_in(tables.PARENT_USES))
+    relations = rows.filter(use=Use.RELATION)
+    row_uses = rows.group_by("source", "use", relation="type").len("rows")
+    return OntologyTables(
+        isa=conform(parents.with_columns(child=start, parent=end), tables.ISA),
+        relations=conform(relations.with_columns(subject=start, object=end), tables.RELATIONS),
+        row_uses=conform(row_uses, tables.ROW_USES),
+    )
 
 
 def _successors(snapshot: _Snapshot, names: pl.DataFrame) -> pl.DataFrame:

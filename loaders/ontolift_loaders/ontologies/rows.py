@@ -31,7 +31,7 @@ class Rows:
         return tables.OntologyTables(
             names=names.unique(["concept", "name", "source"], keep="first", maintain_order=True),
             isa=_frame(self.isa, tables.ISA),
-            same_as=tables.retired_ids(_frame(self.retired, tables.SAME_AS), names),
+            history=tables.retired_ids(_frame(self.retired, tables.SAME_AS), names),
             relations=_frame(self.relations, tables.RELATIONS),
             matches=_frame(self.matches, tables.SAME_AS),
             xrefs=_frame(self.xrefs, tables.XREFS),

@@ -4,30 +4,24 @@ A full UMLS has 17 million atoms and 66 million relations, so each block is filt
 parsed, and no step handles single rows.
 """
 
-import logging
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
-from ontolift_loaders.errors import InputError
-from ontolift_loaders.ontologies import tables
-from ontolift_loaders.ontologies.rrf_files import MEDGEN, RXNORM, Release
-from ontolift_loaders.ontologies.selection import Selection
+from ontolift_loaders.errors import InputError, warn
+from ontolift_loaders.ontologies import sources, tables
+from ontolift_loaders.ontologies.rrf_files import IS_LIVE, MEDGEN, RXNORM, Release
+from ontolift_loaders.ontologies.rrf_links import read_links
+from ontolift_loaders.ontologies.selection import Selection, typed_terms
 from ontolift_loaders.ontologies.tables import OntologyTables, conform, retired_ids
-
-log = logging.getLogger(__name__)
-
-# REL says what CUI2 is to CUI1: in a PAR or RB row, CUI2 is the parent.
-_UPWARD = pl.col("REL").is_in(["PAR", "RB"])
-_SAYS_ISA = pl.col("RELA").is_in(["isa", "inverse_isa"])
-_IS_ISA = (pl.col("REL").is_in(["PAR", "CHD"]) & (_SAYS_ISA | pl.col("RELA").is_null())) | (
-    pl.col("REL").is_in(["RB", "RN"])
-    & (_SAYS_ISA | pl.col("RELA").is_in(["mapped_to", "mapped_from"]))
-)
-_IS_SAME_AS = pl.col("RELA") == "same_as"
-_IS_LIVE = pl.col("SUPPRESS").fill_null("N") == "N"
+from ontolift_loaders.phrasing import counted
 
 _IS_PREFERRED = (pl.col("TS") == "P") & (pl.col("STT") == "PF") & (pl.col("ISPREF") == "Y")
 _IS_RXNORM_NAME = (pl.col("SAB") == "RXNORM") & ~pl.col("TTY").is_in(["SY", "TMSY", "PSN", "ET"])
+
+_SUBHEADINGS = ["MSH/TQ", "MSH/PXQ"]
 
 # What chooses a concept's name, from weakest to strongest. MRRANK has four digits.
 _PREFERRED_RANK, _LIVE_RANK, _LANGUAGE_RANK = 10**5, 10**6, 10**7
@@ -36,27 +30,34 @@ _PREFERRED_RANK, _LIVE_RANK, _LANGUAGE_RANK = 10**5, 10**6, 10**7
 _DEFINITION_SOURCES = ["MSH", "NCI", "HPO", "MONDO", "MEDLINEPLUS", "CSP"]
 
 
+class _Names(NamedTuple):
+    rows: pl.DataFrame
+    left_out: dict[str, int]
+    foreign_sources: set[str]
+    """Those with no name in English, nor in a language that was asked for."""
+
+
 def read_rrf(release: Release, selection: Selection) -> OntologyTables:
     _check_complete(release)
-    names = _names(release, selection)
+    names, left_out, foreign_sources = _names(release, selection)
     if names.is_empty():
         return OntologyTables(rows_read=release.rows_read)
-    isa, same_as = _relations(release, selection)
+    links = read_links(release, selection, names, foreign_sources)
     types = pl.concat(
-        conform(block.select(concept=_id(release, "CUI"), type="TUI"), tables.TYPES)
+        conform(block.select(concept=release.id("CUI"), type="TUI"), tables.TYPES)
         for block in release.scan("types", ["CUI", "TUI"])
     )
-    retired = _retired(release, names)
-    definitions = _definitions(release, selection, names)
-    _compare_row_counts(release)
-    return OntologyTables(
+    read = replace(
+        links,
         names=names,
-        isa=isa,
-        same_as=pl.concat([same_as, retired]),
+        history=pl.concat([links.history, _retired(release, names)]),
         types=types,
-        definitions=definitions,
-        rows_read=release.rows_read,
+        definitions=_definitions(release, selection, names),
+        versions=_versions(release, names),
+        names_left_out=left_out,
     )
+    _compare_row_counts(release)
+    return replace(read, rows_read=release.rows_read)
 
 
 def _check_complete(release: Release) -> None:
@@ -71,47 +72,61 @@ def _check_complete(release: Release) -> None:
             f"alone, put an empty {relations} beside {names}.",
         )
     if not release.has("types"):
-        log.warning("%s has no %s, so its concepts have no semantic types.", release.folder, types)
+        warn(f"{release.folder} has no {types}, so its concepts have no semantic types.")
 
 
-def _id(release: Release, column: str) -> pl.Expr:
-    """MedGen shares its ids with UMLS. RxNorm's are plain numbers."""
-    return "RXNORM:" + pl.col(column) if release.family == RXNORM else pl.col(column)
-
-
-def _live(selection: Selection) -> pl.Expr:
-    return _IS_LIVE | selection.suppressed
-
-
-def _names(release: Release, selection: Selection) -> pl.DataFrame:
+def _names(release: Release, selection: Selection) -> _Names:
     columns = ["CUI", "LAT", "TS", "STT", "ISPREF", "SCUI", "SAB", "TTY", "CODE", "STR", "SUPPRESS"]
     rank = _rank(release, selection)
-    kept, roots, unnamed = [], [], 0
+    kept, roots, subheadings, unnamed = [], [], [], 0
+    left_out: Counter[str] = Counter()
+    seen, understood = set[str](), set[str]()
     for block in release.scan("names", columns):
         if release.family == MEDGEN:
             block = block.with_columns(LAT=pl.lit("ENG"))
         unnamed += block["STR"].null_count()
-        wanted = selection.of_sources(block["SAB"]) & selection.of_languages(block["LAT"])
+        in_language = selection.of_languages(block["LAT"])
+        seen.update(block["SAB"].unique())
+        understood.update(block["SAB"].filter(in_language | (block["LAT"] == "ENG")).unique())
+        typed = typed_terms(block, "SAB", "TTY")
         block = block.select(
-            concept=_id(release, "CUI"),
+            concept=release.id("CUI"),
             name="STR",
             source="SAB",
-            code=pl.col("CODE").fill_null(""),
+            code=pl.col("CODE").fill_null("").replace("NOCODE", ""),
             source_concept="SCUI",
             term_type=pl.col("TTY").fill_null(""),
             rank=rank,
-            wanted=_live(selection) & wanted,
+            typed=typed,
+            in_scope=(IS_LIVE | selection.suppressed)
+            & selection.of_sources(block["SAB"])
+            & in_language,
+            written=selection.of_term_types(typed, sources.UNWRITTEN),
         ).drop_nulls("name")
-        kept.append(conform(block.filter("wanted"), tables.NAMES))
-        roots.append(conform(block.filter(~pl.col("wanted"), source="SRC"), tables.NAMES))
+        wanted = pl.col("in_scope") & pl.col("written")
+        kept.append(conform(block.filter(wanted), tables.NAMES))
+        roots.append(conform(block.filter(~wanted, source="SRC"), tables.NAMES))
+        unwritten = block.filter(~pl.col("written"))
+        subheadings.append(unwritten["concept"].filter(unwritten["typed"].is_in(_SUBHEADINGS)))
+        left_out.update(dict(unwritten.filter("in_scope")["typed"].value_counts().rows()))
     if unnamed:
-        log.warning("%s: skipped %d rows with no name.", release.file_name("names"), unnamed)
+        warn(f"{release.file_name('names')}: skipped {counted(unnamed, 'row')} with no name.")
     if not release.rows_read[release.file_name("names")]:
         raise InputError(release.folder / release.file_name("names"), "the file has no rows.")
+    names = _without_subheadings(pl.concat(kept), pl.concat(subheadings))
     # A vocabulary's root is known by its SRC atom, which the filters must therefore not hide.
-    names, hidden = pl.concat(kept), pl.concat(roots)
+    hidden = pl.concat(roots)
     root_ids = names["concept"].filter(names["concept"].is_in(hidden["concept"].implode()))
-    return pl.concat([names, hidden.filter(pl.col("concept").is_in(root_ids.implode()))])
+    names = pl.concat([names, hidden.filter(pl.col("concept").is_in(root_ids.implode()))])
+    return _Names(names, dict(left_out), seen - understood)
+
+
+def _without_subheadings(names: pl.DataFrame, subheadings: pl.Series) -> pl.DataFrame:
+    """The name that NLM's editors give a subheading, such as "In Blood", must not keep it alive."""
+    concept = pl.col("concept")
+    left = names.filter(concept.is_in(subheadings.implode()))
+    bare = left.filter((pl.col("source") == "MTH").all().over(concept))["concept"]
+    return names.filter(~concept.is_in(bare.implode())) if len(bare) else names
 
 
 def _rank(release: Release, selection: Selection) -> pl.Expr:
@@ -128,48 +143,18 @@ def _rank(release: Release, selection: Selection) -> pl.Expr:
     return (
         term_kind.replace_strict(ranks["kind"], ranks["rank"], default=0)
         + preferred.fill_null(False) * _PREFERRED_RANK
-        + _IS_LIVE * _LIVE_RANK
+        + IS_LIVE * _LIVE_RANK
         + first_language.fill_null(False) * _LANGUAGE_RANK
     )
 
 
-def _of_sources(selection: Selection) -> pl.Expr:
-    if not selection.sources:
-        return pl.lit(True)
-    return pl.col("SAB").str.to_uppercase().is_in(selection.sources)
-
-
-def _relations(release: Release, selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Releases state each link both ways, but subsets may not, so both ways are read."""
-    columns = ["CUI1", "REL", "CUI2", "RELA", "SAB", "SUPPRESS"]
-    if release.family == RXNORM:  # Some of its relations name atoms only.
-        columns += ["AUI1", "AUI2"]
-        atoms = pl.concat(release.scan("names", ["AUI", "CUI"])).drop_nulls().unique("AUI")
-        owners = pl.col("AUI1", "AUI2").replace_strict(atoms["AUI"], atoms["CUI"], default=None)
-    first, second = _id(release, "CUI1"), _id(release, "CUI2")
-    source = pl.col("SAB").fill_null("").cast(pl.Categorical)
-    isa, same_as, unlinked = [], [], 0
-    for block in release.scan("relations", columns):
-        rows = block.filter(_IS_ISA | _IS_SAME_AS).filter(_live(selection), _of_sources(selection))
-        if release.family == RXNORM:
-            rows = rows.with_columns(owners).with_columns(
-                pl.coalesce("CUI1", "AUI1"), pl.coalesce("CUI2", "AUI2")
-            )
-        links = rows.drop_nulls(["CUI1", "CUI2"])
-        unlinked += rows.height - links.height
-        isa.append(
-            links.filter(_IS_ISA).select(
-                child=pl.when(_UPWARD).then(first).otherwise(second),
-                parent=pl.when(_UPWARD).then(second).otherwise(first),
-                source=source,
-            )
-        )
-        same_as.append(links.filter(_IS_SAME_AS).select(left=first, right=second, source=source))
-    if unlinked:
-        log.warning(
-            "%s: skipped %d links with no concept.", release.file_name("relations"), unlinked
-        )
-    return pl.concat(isa), pl.concat(same_as)
+def _versions(release: Release, names: pl.DataFrame) -> dict[str, str]:
+    listed = pl.concat(release.scan("sources", ["RSAB", "SVER", "VSAB", "CURVER"]))
+    current = listed.filter(pl.col("RSAB").is_in(names["source"].unique().to_list()), CURVER="Y")
+    notes = pl.concat(release.scan("notes", ["VALUE", "EXPL"]))
+    own = notes.filter(VALUE="umls.release.name").select(pl.lit(release.family), "EXPL")
+    of_sources = current.select("RSAB", pl.coalesce("SVER", "VSAB"))
+    return dict(own.drop_nulls().rows() + of_sources.drop_nulls().rows())
 
 
 def _retired(release: Release, names: pl.DataFrame) -> pl.DataFrame:
@@ -180,7 +165,7 @@ def _retired(release: Release, names: pl.DataFrame) -> pl.DataFrame:
     merges = pl.concat(
         block.filter(
             pl.col("REL").fill_null("SY") == "SY", pl.col("CUI1") != pl.col("CUI2")
-        ).select(left=_id(release, "CUI1"), right=_id(release, "CUI2"))
+        ).select(left=release.id("CUI1"), right=release.id("CUI2"))
         for block in release.scan("retired", ["CUI1", "REL", "CUI2"])
     )
     return retired_ids(merges.with_columns(source=pl.lit(source)), names)
@@ -189,16 +174,16 @@ def _retired(release: Release, names: pl.DataFrame) -> pl.DataFrame:
 def _definitions(release: Release, selection: Selection, names: pl.DataFrame) -> pl.DataFrame:
     preference = {source: place for place, source in enumerate(_DEFINITION_SOURCES)}
     place = pl.col("SAB").replace_strict(preference, default=len(preference))
-    wanted = _of_sources(selection)
+    wanted = pl.col("SAB").str.to_uppercase().is_in(selection.sources) | (not selection.sources)
     if release.family != MEDGEN:
         # MRDEF states no language, but a translation is a source of its own.
         wanted = pl.col("SAB").is_in(names["source"].unique().to_list())
     rows = pl.concat(
-        block.filter(_live(selection), wanted).drop_nulls(["CUI", "DEF"])
+        block.filter(IS_LIVE | selection.suppressed, wanted).drop_nulls(["CUI", "DEF"])
         for block in release.scan("definitions", ["CUI", "SAB", "DEF", "SUPPRESS"])
     )
     return rows.sort(place, maintain_order=True).select(
-        concept=_id(release, "CUI"), definition=pl.col("DEF").str.replace_all("\r", " ")
+        concept=release.id("CUI"), definition=pl.col("DEF").str.replace_all("\r", " ")
     )
 
 
@@ -207,8 +192,8 @@ def _compare_row_counts(release: Release) -> None:
     declared = pl.concat(release.scan("files", ["FIL", "RWS"]))
     for file, rows in declared.drop_nulls().iter_rows():
         if rows.isdecimal() and (found := release.rows_read.get(file, int(rows))) < int(rows):
-            log.warning(
-                "%s has %d rows, but MRFILES.RRF declares %s. It is a subset or was cut short.",
-                *(file, found, rows),
+            warn(
+                f"{file} has {found} rows, but MRFILES.RRF declares {rows}. It is a subset or was "
+                "cut short."
             )
     release.rows_read.pop("MRFILES.RRF", None)

@@ -15,9 +15,15 @@ from ontolift_loaders.ontologies.delimited import Layout, read_blocks
 from ontolift_loaders.ontologies.members import Member
 
 UMLS, MEDGEN, RXNORM = "UMLS", "MedGen", "RxNorm"
+IS_LIVE = pl.col("SUPPRESS").fill_null("N") == "N"
 
 _CONSO = "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF"
 _REL = "CUI1 AUI1 STYPE1 REL CUI2 AUI2 STYPE2 RELA RUI SRUI SAB SL RG DIR SUPPRESS CVF"
+_DOC = "DOCKEY VALUE TYPE EXPL"
+_SAB = (
+    "VCUI RCUI VSAB RSAB SON SF SVER VSTART VEND IMETA RMETA SLC SCC SRL TFR CFR CXTY TTYL ATNL "
+    "LAT CENC CURVER SABIN SSN SCIT"
+)
 _STY = "CUI TUI STN STY ATUI CVF"
 
 # For each family and kind of table: the file's name, and its columns in UMLS's words.
@@ -30,6 +36,8 @@ _TABLES = {
         "definitions": ("MRDEF", "CUI AUI ATUI SATUI SAB DEF SUPPRESS CVF"),
         "retired": ("MRCUI", "CUI1 VER REL RELA MAPREASON CUI2 MAPIN"),
         "files": ("MRFILES", "FIL DES FMT CLS RWS BTS"),
+        "sources": ("MRSAB", _SAB),
+        "notes": ("MRDOC", _DOC),
     },
     MEDGEN: {
         "names": ("MGCONSO", "CUI TS STT ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SUPPRESS"),
@@ -43,6 +51,8 @@ _TABLES = {
         "relations": ("RXNREL", _REL),
         "types": ("RXNSTY", _STY),
         "retired": ("RXNCUI", "CUI1 VSAB_START VSAB_END CARDINALITY CUI2"),
+        "sources": ("RXNSAB", _SAB),
+        "notes": ("RXNDOC", _DOC),
     },
 }
 _KINDS = {
@@ -70,6 +80,24 @@ class Release:
 
     def has(self, kind: str) -> bool:
         return kind in self.files
+
+    def id(self, column: str) -> pl.Expr:
+        """MedGen shares its ids with UMLS. RxNorm's are plain numbers."""
+        return "RXNORM:" + pl.col(column) if self.family == RXNORM else pl.col(column)
+
+    def links(self) -> Iterator[pl.DataFrame]:
+        """Blocks of the relations between concepts."""
+        columns = ["CUI1", "REL", "CUI2", "RELA", "SAB", "SUPPRESS"]
+        if self.family != RXNORM:
+            yield from self.scan("relations", columns)
+            return
+        # Some of RxNorm's relations name atoms only.
+        atoms = pl.concat(self.scan("names", ["AUI", "CUI"])).drop_nulls().unique("AUI")
+        owners = pl.col("AUI1", "AUI2").replace_strict(atoms["AUI"], atoms["CUI"], default=None)
+        for block in self.scan("relations", [*columns, "AUI1", "AUI2"]):
+            yield block.with_columns(owners).with_columns(
+                pl.coalesce("CUI1", "AUI1"), pl.coalesce("CUI2", "AUI2")
+            )
 
     def scan(self, kind: str, wanted: Sequence[str]) -> Iterator[pl.DataFrame]:
         """Blocks of the wanted columns. Those that this family lacks are null."""
@@ -104,6 +132,14 @@ class Release:
 
 def is_rrf(member: Member) -> bool:
     return bool(_FILE_NAME.fullmatch(member.path.name))
+
+
+def with_its_release(file: Path) -> list[Path]:
+    """A table of names, such as MRCONSO.RRF, stands for the RRF files beside it too."""
+    match = _FILE_NAME.fullmatch(file.name)
+    if not match or _KINDS.get(match["stem"].upper(), ("", ""))[1] != "names" or not file.is_file():
+        return [file]
+    return sorted(path for path in file.parent.iterdir() if _FILE_NAME.fullmatch(path.name))
 
 
 def find_releases(members: Iterable[Member]) -> list[Release]:

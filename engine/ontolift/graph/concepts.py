@@ -1,0 +1,125 @@
+"""The table of concepts: each one's names, codes and types, with where they come from."""
+
+from itertools import pairwise
+
+import polars as pl
+
+from ontolift_loaders.ontologies.sources import MAIN_TERM_TYPES
+from ontolift_loaders.ontologies.tables import OntologyTables, qualified
+from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
+
+GROUP_BITS = {group: 1 << place for place, group in enumerate(GROUP_NAMES)}
+ANY_GROUP = sum(GROUP_BITS.values())
+"""The groups of a concept that has no type."""
+
+_SLICE_CONCEPTS = 200_000
+_CODE = qualified(pl.col("source"), pl.col("code"))
+_IS_MAIN = pl.col("term_type").is_in(MAIN_TERM_TYPES)
+
+
+def group_bits(types: pl.DataFrame) -> pl.DataFrame:
+    """For each `concept` that has a known type, its semantic `groups` as bits."""
+    bits = {type_: GROUP_BITS[group] for type_, group in GROUP_OF.items()}
+    bit = pl.col("type").cast(pl.String).replace_strict(bits, default=None, return_dtype=pl.Int64)
+    typed = types.select("concept", groups=bit).drop_nulls()
+    return typed.group_by("concept").agg(pl.col("groups").bitwise_or())
+
+
+def concepts_of_codes(names: pl.DataFrame, codes: pl.Series) -> pl.DataFrame:
+    """The `concept` that each `code` means: the one with that id, or else with its main term."""
+    if codes.is_empty():
+        return pl.DataFrame(schema={"code": pl.String, "concept": pl.String})
+    wanted = codes.unique().to_frame("code")
+    by_id = wanted.with_columns(concept=pl.col("code").str.strip_prefix("UMLS:"))
+    by_id = by_id.join(names, on="concept", how="semi")
+    coded = names.select("concept", code=_CODE, is_main=_IS_MAIN).join(wanted, on="code")
+    best = coded.filter(pl.col("is_main") == pl.col("is_main").any().over("code"))
+    by_code = best.select("code", "concept").unique().filter(pl.col("code").is_unique())
+    return pl.concat([by_id, by_code.join(by_id, on="code", how="anti")])
+
+
+def concept_table(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFrame:
+    """One row for each group of members, in order of id. It lacks only `descendants`."""
+    is_merged = pl.col("member") != pl.col("id")
+    ids = members.filter(~is_merged).select("row", "id").sort("row")
+    places = members.filter("is_live").select(concept="member", row="row", is_merged=is_merged)
+
+    def placed(table: pl.DataFrame) -> pl.DataFrame:
+        return table.join(places, on="concept", maintain_order="left")
+
+    def aligned(table: pl.DataFrame) -> pl.DataFrame:
+        return _lists(table.sort(pl.all()), ids).drop("row", "id")
+
+    # A slice at a time, since gathering the lists takes several times the room that they do.
+    atoms = placed(ontology.names.select("concept", "rank").with_row_index("atom"))
+    atoms = atoms.sort("row", "is_merged", -pl.col("rank"), "atom").select("atom", "row")
+    firsts = range(0, len(ids), _SLICE_CONCEPTS)
+    bounds = pairwise([*atoms["row"].search_sorted(pl.Series(firsts, dtype=pl.UInt32)), len(atoms)])
+    slices = [
+        _names_and_codes(
+            ontology.names[atoms["atom"][start:end]].with_columns(atoms["row"][start:end]),
+            ids.slice(first, _SLICE_CONCEPTS),
+        )
+        for first, (start, end) in zip(firsts, bounds, strict=True)
+    ]
+    del atoms
+    named, codes = (pl.concat(parts) for parts in zip(*slices, strict=True))
+
+    has_main = pl.col("codes").is_in(pl.col("codes").filter("is_main").implode())
+    secondary = codes.filter(~pl.col("is_main"), has_main).select("row", secondary_codes="codes")
+    xrefs = (
+        placed(ontology.xrefs)
+        .join(codes, left_on=["row", "code"], right_on=["row", "codes"], how="anti")
+        .group_by("row", xrefs="code")
+        .agg(xref_sources=pl.col("source").cast(pl.String).unique().sort().str.join(","))
+    )
+    definitions = placed(ontology.definitions).filter(pl.col("definition") != "")
+    definitions = definitions.sort("is_merged", maintain_order=True).unique("row", keep="first")
+    types = placed(ontology.types).select("row", types=pl.col("type").cast(pl.String)).unique()
+    return (
+        named.join(
+            definitions.select("row", "definition"), on="row", how="left", maintain_order="left"
+        )
+        .with_columns(
+            *aligned(types),
+            *aligned(members.filter(is_merged).select("row", merged_ids="member")),
+            *aligned(secondary),
+            *aligned(xrefs),
+            name=pl.col("names").list.first().fill_null(pl.col("id")),
+        )
+        .drop("row")
+    )
+
+
+def _names_and_codes(atoms: pl.DataFrame, ids: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The lists of some concepts, and a row for each of their codes. The best atoms come first."""
+    atoms = atoms.with_row_index("atom").with_columns(pl.col("source").cast(pl.String))
+    names = (
+        atoms.filter(pl.col("name") != "")
+        .unique(["row", "name", "source"], keep="first")
+        .sort("source")
+        .group_by("row", "name")
+        .agg(pl.col("atom").min(), name_sources=pl.col("source").str.join(","))
+        .sort("atom")
+        .with_columns(place=pl.int_range(pl.len(), dtype=pl.UInt32).over("row"))
+    )
+    codes = (
+        atoms.filter(pl.col("code") != "")
+        .join(names.select("row", "name", "place"), on=["row", "name"])
+        .select(
+            "row", "atom", codes=_CODE, code_sources="source", code_names="place", is_main=_IS_MAIN
+        )
+        .sort("row", "codes", ~pl.col("is_main"), "atom")
+        .unique(["row", "codes"], keep="first", maintain_order=True)
+    )
+    concepts = _lists(names.select("row", "name_sources", names="name"), ids)
+    concepts = _lists(codes.drop("atom", "is_main"), concepts)
+    concepts = _lists(atoms.select("row", sources="source").unique().sort(pl.all()), concepts)
+    return concepts, codes.select("row", "codes", "is_main")
+
+
+def _lists(table: pl.DataFrame, concepts: pl.DataFrame) -> pl.DataFrame:
+    """`concepts`, with the other columns of `table` as a list for each `row`."""
+    lists = table.group_by("row").agg(pl.all())
+    joined = concepts.join(lists, on="row", how="left", maintain_order="left")
+    return joined.with_columns(pl.col(table.drop("row").columns).fill_null([]))

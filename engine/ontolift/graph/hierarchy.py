@@ -1,0 +1,72 @@
+"""Pooling the sources' hierarchies into one in which every edge is is-a."""
+
+import networkx as nx
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ontolift.graph.concepts import GROUP_BITS
+from ontolift_loaders.ontologies import sources
+
+ENDS = ["child", "parent"]
+IS_A, CLASSIFIED, FILED = range(3)
+"""How firmly a source states an edge, firmest first."""
+
+
+def place_in_classifications(stated: pl.DataFrame, groups: NDArray[np.int64]) -> pl.DataFrame:
+    """Say of each stated edge whether it `is_isa`, given the semantic `groups` of each row.
+
+    A classification's edge is if its child has no other parent, unless it leaves the child's
+    semantic group, as when a symptom is classed under an organ. A heading may be a mere idea.
+    """
+    child, parent, firmness = (stated[column].to_numpy() for column in (*ENDS, "firmness"))
+    has_parent = np.zeros(len(groups), dtype=bool)
+    has_parent[child[firmness == IS_A]] = True
+    fits = ((groups[child] | GROUP_BITS["CONC"]) & groups[parent]) != 0
+    is_placed = (firmness == CLASSIFIED) & ~has_parent[child] & fits
+    return stated.with_columns(is_isa=(firmness == IS_A) | is_placed)
+
+
+def overruled_edges(isa: pl.DataFrame) -> pl.DataFrame:
+    """The edges to give up so that no cycle is left but those that one source states by itself.
+
+    `isa` has a row for each source of an edge. Edges are admitted in order of their best source,
+    and one that would close a cycle is refused.
+    """
+    tangled = _within_cycles(isa)
+    own = [_within_cycles(edges) for edges in tangled.partition_by("source")]
+    admitted = nx.DiGraph(edge for edges in own for edge in edges.select(ENDS).rows())
+    admitted.add_nodes_from(tangled["child"])
+
+    ranks = {source: sources.rank(source) for source in tangled["source"].unique()}
+    source = pl.col("source").cast(pl.String)
+    rank = source.replace_strict(ranks, return_dtype=pl.Int64)
+    best_first = tangled.sort("firmness", rank, -pl.len().over(ENDS).cast(pl.Int64), source, *ENDS)
+    refused = []
+    for child, parent in best_first.select(ENDS).unique(maintain_order=True).rows():
+        if admitted.has_edge(child, parent):
+            continue
+        if nx.has_path(admitted, parent, child):
+            refused.append((child, parent))
+        else:
+            admitted.add_edge(child, parent)
+    return pl.DataFrame(refused, schema=isa.select(ENDS).schema, orient="row")
+
+
+def cycles(isa: pl.DataFrame, ids: pl.Series) -> list[list[str]]:
+    """The groups of concepts that are all each other's ancestors, largest first."""
+    members = _within_cycles(isa).select("child", "cycle").unique().sort("child")
+    named = members.with_columns(id=ids.gather(members["child"]))
+    found = named.group_by("cycle").agg("id")["id"].to_list()
+    return sorted(found, key=lambda cycle: (-len(cycle), cycle))
+
+
+def _within_cycles(edges: pl.DataFrame) -> pl.DataFrame:
+    """The edges that lie on a cycle, with a number for each strongly connected group."""
+    child, parent = edges["child"].to_numpy(), edges["parent"].to_numpy()
+    nodes = int(max(child.max(initial=0), parent.max(initial=0))) + 1
+    matrix = coo_array((np.ones(len(edges), dtype=bool), (child, parent)), shape=(nodes, nodes))
+    _, group = connected_components(matrix, connection="strong")
+    return edges.with_columns(cycle=group[child]).filter(group[child] == group[parent])
