@@ -19,6 +19,9 @@ from .graph.store import open_graph as open_graph
 from .loading import load as load
 from .settings import Settings as Settings
 from .workflows.convert import convert as convert
+from .workflows.enrich import disambiguate as disambiguate
+from .workflows.enrich import enrich_corpus as enrich_corpus
+from .workflows.enrich import score as score
 from .workflows.evaluate import Evaluation as Evaluation
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.labelled import LabelledData as LabelledData
