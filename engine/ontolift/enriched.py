@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Self
 
@@ -189,6 +190,7 @@ def without_enrichment(document: Document) -> Document:
     """A record of an enriched file with only the columns of its first input. Others as they are."""
     if not is_enriched(document):
         return document
-    exact = msgspec.json.decode(document.row.get("other_columns") or "{}")  # Parquet has these.
     extras = {name: value for name, value in document.extras.items() if name not in _ADDED_FIELDS}
-    return dataclasses.replace(document, extras=extras | exact, row={})
+    with suppress(TypeError, ValueError):  # Only Parquet has this column.
+        extras.update(msgspec.json.decode(document.row.get("other_columns", ""), type=dict))
+    return dataclasses.replace(document, extras=extras, row={})

@@ -97,11 +97,16 @@ def _depth(name: str, value: Any) -> int | None:
     return None if value in (None, "all") else _count(name, value, 0, ', or "all"')
 
 
+def _items(value: Any) -> tuple[Any, ...]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(value)
+    return () if value is None else (value,)
+
+
 def _strings(name: str, value: Any) -> tuple[str, ...]:
     if isinstance(value, _FromFile):
         return value
-    is_many = isinstance(value, Iterable) and not isinstance(value, str)
-    items = tuple(value) if is_many else () if value is None else (value,)
+    items = _items(value)
     for item in items:
         if not isinstance(item, str):
             raise OntoliftError(f"`{name}=` takes strings: not {item!r}.")
@@ -121,8 +126,8 @@ def _extra_terms(name: str, value: Any) -> tuple[tuple[str, ...], ...]:
         return value
     if isinstance(value, str | PathLike):
         return _read(value, "read_terms")
-    given = value.items() if isinstance(value, Mapping) else () if value is None else value
-    pairs = [_strings(name, pair) for pair in given]
+    given = value.items() if isinstance(value, Mapping) else value
+    pairs = [_strings(name, pair) for pair in _items(given)]
     for pair in pairs:
         if len(pair) != 2:
             raise OntoliftError(f"`{name}=` takes pairs of a term and a concept id: not {pair!r}.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ontolift.execution import cluster as running
-from ontolift.execution import scheduler as scheduling
+from ontolift.execution import dask as scheduling
+from ontolift.execution import runner
 from support.corpora import names_in, write_drug_graph
 from support.processes import Processes, ending, until
 
@@ -17,7 +17,7 @@ OUTPUT = Path("results/out.jsonl")
 
 def test_a_worker_killed_in_mid_run_changes_nothing(run, dask):
     expected = run("enrich corpus").out.encode()
-    doomed = dask.add_worker(send=signal.SIGKILL, at=("os.rename", "*/.5.part.*"))
+    doomed = dask.add_worker(send=signal.SIGKILL, at=("open", "*/6.*.receipts"))
     with ThreadPoolExecutor() as pool:
         pool.submit(lambda: (until(lambda: doomed.poll() is not None), dask.add_worker()))
         result = run(f"{ENRICH} {dask.address}")
@@ -31,18 +31,18 @@ def test_a_lost_scheduler_ends_the_run_and_resuming_reuses_its_whole_parts(
 ):
     monkeypatch.setattr(scheduling, "CONNECT_SECONDS", 5)
     expected = run("enrich corpus").out.encode()
-    worker = dask.add_worker(send=signal.SIGKILL, at=("os.rename", "*/.5.receipt.*"))
+    worker = dask.add_worker(send=signal.SIGKILL, at=("open", "*/6.*.receipts"))
     with ThreadPoolExecutor() as pool:
         pool.submit(lambda: (until(lambda: worker.poll() is not None), dask.scheduler.kill()))
         result = run(f"{ENRICH} {dask.address}")
     assert result.code == 1
-    assert "Add --resume to finish it.\nError: Lost the Dask scheduler" in result.err
+    assert "Run this again to finish it.\nError: Lost the Dask scheduler" in result.err
     assert not OUTPUT.exists()
 
-    damaged, *whole = Path("results").glob("*/*.receipt")
+    damaged, *whole = Path("results").glob("*/*.receipts")
     damaged.with_suffix(".part").write_text("{}\n")
     assert "begun with other" in run(f"{ENRICH} {cluster} --resume --depth 1").err
-    assert f"with {len(whole)} of 12 files done" in run(f"{ENRICH} {cluster} --resume").err
+    assert f"with {len(whole)} of 12 files done" in run(f"{ENRICH} {cluster}").err
     assert OUTPUT.read_bytes() == expected
     assert names_in(OUTPUT.parent) == [OUTPUT.name]
 
@@ -51,7 +51,7 @@ def test_a_lost_scheduler_ends_the_run_and_resuming_reuses_its_whole_parts(
     ("change", "message"),
     [
         (lambda: shutil.rmtree("graph"), "There is no graph in"),
-        (lambda: write_drug_graph(Path("graph"), heart="Heart drug"), "it finds another graph"),
+        (lambda: write_drug_graph(Path("graph"), heart="Heart drug"), "There is another graph"),
         (lambda: Path("corpus/3.csv").unlink(), "it cannot see"),
         (lambda: Path("corpus/3.csv").touch(), "3.csv is not as it was"),
         (lambda: shutil.rmtree("results"), "it cannot see"),
@@ -95,7 +95,7 @@ def test_the_wait_for_a_scheduler_ends(run, monkeypatch):
 
 
 def test_without_dask_the_message_names_the_extra(run, cluster, monkeypatch):
-    monkeypatch.setattr(running, "find_spec", lambda _: None)
+    monkeypatch.setattr(runner, "find_spec", lambda _: None)
     assert ".[cluster]" in run(f"{ENRICH} {cluster}").err
 
 

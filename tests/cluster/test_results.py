@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ontolift.execution import cluster as running
+from ontolift.execution import dask as running
 from support.corpora import names_in, write_drug_graph
 
 TRAIN = "train corpus --label label --preset thesis"

@@ -1,6 +1,6 @@
 import json
 
-import pyarrow.parquet as pq
+import polars as pl
 import pytest
 
 from ontolift import EnrichedDocument
@@ -101,7 +101,7 @@ def test_both_stores_give_the_same_bytes(
 def test_parquet_holds_what_json_lines_do(run, tmp_path):
     run("-o", tmp_path / "out.parquet")
     for row, record in zip(
-        pq.read_table(tmp_path / "out.parquet").to_pylist(), records(run()), strict=True
+        pl.read_parquet(tmp_path / "out.parquet").to_dicts(), records(run()), strict=True
     ):
         for column in ("id", "text", "tokens", "year", "label"):
             assert row[column] == record[column]
@@ -142,10 +142,10 @@ def test_the_page_explains_a_sense_and_keeps_markup_as_text(run, tmp_path, open_
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["-o", "out.csv"], "name a .jsonl"),
+        (["-o", "out.csv"], "Name a .jsonl"),
         (["-o", "corpus.csv", "--format", "jsonl"], "also an input"),
         (["--format", "html"], "needs a file"),
-        (["--resume"], "Name one with -o"),
+        (["--resume"], "Name a file with -o"),
         (["--graph", "nowhere"], "ontolift load"),
         (["--graph", "localhost:7687"], "bolt://"),
     ],

@@ -7,8 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import typer
+
 from ontolift.cli.options import GraphOption, listed, option_group, option_in
-from ontolift.settings import Match, Settings, Wsd
+from ontolift.settings import Match, Preset, Settings, Wsd
+
+PresetOption = Annotated[
+    Preset | None,
+    typer.Option(help="thesis is the published method: exact, distance, depth 0, replace."),
+]
+ExplainOption = Annotated[
+    bool, typer.Option("--explain", help="Add the concepts and paths behind each sense.")
+]
 
 _option = option_in("Finding concepts")
 

@@ -2,15 +2,15 @@
 
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.table import Table
 
+import ontolift as ol
 from ontolift.cli.console import out, print_json
-from ontolift.cli.enriching import Enriching, enriches
+from ontolift.cli.enriching import Enriching, PresetOption, enriches
 from ontolift.cli.options import JsonOption, listed
-from ontolift.settings import THESIS
 
 if TYPE_CHECKING:
     from ontolift.enrich.scoring import Score
@@ -27,21 +27,13 @@ def score(
         list[str] | None,
         typer.Option(metavar="LIST", help="Score only annotations of these types."),
     ] = None,
-    preset: Annotated[Literal["thesis"] | None, typer.Option(help="The published method.")] = None,
+    preset: PresetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the concepts found against gold annotations, and list the commonest errors."""
-    from ontolift.enrich import Enricher
-    from ontolift.enrich.scoring import score_documents
-    from ontolift.graph.store import open_graph
-    from ontolift_loaders.documents import read_annotated
-
-    settings = enriching.settings(THESIS if preset else None, depth=0)
-    with open_graph(enriching.graph) as graph:
-        corpus = list(read_annotated(gold))
-        documents = list(Enricher(graph, settings).enrich(document for document, _ in corpus))
-        annotations = [some for _, some in corpus]
-        scores = score_documents(documents, annotations, graph, listed(gold_types))
+    scores = ol.score(
+        gold, graph=enriching.graph, gold_types=listed(gold_types), preset=preset, **enriching.given
+    )
     if as_json:
         print_json(scores)
         return

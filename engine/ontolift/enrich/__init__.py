@@ -1,5 +1,5 @@
 """Text to mentions, mentions to senses, senses to hypernyms."""
 
-from ontolift.enrich.enricher import Enricher
+import lazy_loader
 
-__all__ = ["Enricher"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,20 +1,36 @@
 """Documents in, enriched documents out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Self
 
+import msgspec
+
 from ontolift.enrich import expansion
+from ontolift.enrich.disambiguation import answers
+from ontolift.enrich.frames import EnrichedDocuments
 from ontolift.enrich.knowledge import Knowledge
 from ontolift.enrich.linking import Linker
-from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance, without_enrichment
+from ontolift.enrich.scoring import Score, score_documents
+from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
 from ontolift.execution import run_on_documents
 from ontolift.graph.protocol import GraphError, OntologyGraph
-from ontolift.graph.store import Location, open_graph
+from ontolift.graph.store import GraphLike, using_graph
 from ontolift.settings import Settings, settings_of
-from ontolift_loaders.documents import Document, Readable, as_documents
+from ontolift_loaders.documents import Document, Readable, as_documents, read_annotated
+from ontolift_loaders.errors import collecting_warnings
+from ontolift_loaders.io import Paths
+from ontolift_loaders.lists import read_cases
+
+_CASES_IN_A_BATCH = 300
+
+
+class Scores(dict[str, Score]):
+    """The score of each kind of annotation: "Disease" and "Chemical", or "All"."""
+
+    warnings: Sequence[str] = ()
 
 
 class Enricher:
@@ -30,7 +46,7 @@ class Enricher:
 
     def __init__(
         self,
-        graph: OntologyGraph | Location = None,
+        graph: GraphLike = None,
         settings: Settings | None = None,
         *,
         preset: str | None = None,
@@ -39,9 +55,7 @@ class Enricher:
     ) -> None:
         self.settings, self.explain = settings_of(settings or preset, **chosen), explain
         with ExitStack() as opened:
-            if not hasattr(graph, "info"):
-                graph = opened.enter_context(open_graph(graph))
-            self.graph: OntologyGraph = graph  # type: ignore[assignment]
+            self.graph = walked(opened.enter_context(using_graph(graph)), self.settings)
             self.provenance = Provenance(
                 self.graph.info.fingerprint, self.settings, MATCHER_VERSION
             )
@@ -49,7 +63,7 @@ class Enricher:
             self.linker = Linker(self._knowledge, self.settings, explain=explain)
             self._opened = opened.pop_all()
 
-    def enrich(self, documents: Readable, *, jobs: int | None = 1) -> Iterator[EnrichedDocument]:
+    def enrich(self, documents: Readable, *, jobs: int | None = 1) -> EnrichedDocuments:
         """Enrich lazily and in order: `read_documents(...)`, paths, a data frame, dicts or texts.
 
         A string is always a text, and gets its position, from 1, as its id. `jobs=None` uses all
@@ -57,13 +71,36 @@ class Enricher:
         """
         if isinstance(documents, str):
             raise TypeError("Pass a list of texts, or read_documents(file), or use enrich_text.")
-        records = map(without_enrichment, as_documents(documents, files=False))
+        records = as_documents(documents, files=False)
         enriched = run_on_documents(self.enrich_batch, records, jobs=jobs, rows=False)
-        return map(_unshared, chain.from_iterable(enriched))
+        return EnrichedDocuments(map(_unshared, chain.from_iterable(enriched)))
 
     def enrich_text(self, text: str) -> EnrichedDocument:
         """Enrich one text."""
         return _unshared(self.enrich_batch([Document(id="1", body=text)])[0])
+
+    def disambiguate(self, cases: Any) -> Iterator[dict[str, Any]]:
+        """Add a "sense" and the candidates' "scores" to each case: from a file, dicts or a frame.
+
+        A case has `text`, `candidates`, and `term` or `start` and `end`.
+        """
+        remaining = read_cases(cases)
+        while batch := list(islice(remaining, _CASES_IN_A_BATCH)):
+            given = answers(self.linker, [case for case, _ in batch])
+            for (_, record), answer in zip(batch, given, strict=True):
+                yield record | msgspec.to_builtins(answer)
+
+    def score(self, gold: Paths, gold_types: str | Iterable[str] = ()) -> Scores:
+        """Measure the concepts found against PubTator files, or their `gold_types` alone."""
+        wanted = [gold_types] if isinstance(gold_types, str) else list(gold_types)
+        with collecting_warnings() as warnings:
+            corpus = list(read_annotated(gold))
+            found = list(self.enrich([document for document, _ in corpus]))
+            scores = Scores(
+                score_documents(found, [some for _, some in corpus], self.graph, wanted)
+            )
+        scores.warnings = warnings
+        return scores
 
     def enrich_batch(
         self, documents: Sequence[Document], *, tokens: bool = True
@@ -94,6 +131,10 @@ class Enricher:
         return _reopened, (self.graph.location, self.provenance, self.explain)
 
 
+def walked(graph: OntologyGraph, settings: Settings) -> OntologyGraph:
+    return graph
+
+
 def _unshared(document: EnrichedDocument) -> EnrichedDocument:
     """Give a result its own copy of all that can be edited."""
     document.hypernyms = {id_: above.copy() for id_, above in document.hypernyms.items()}
@@ -101,6 +142,9 @@ def _unshared(document: EnrichedDocument) -> EnrichedDocument:
         name: deepcopy(value) if isinstance(value, list | dict) else value
         for name, value in document.extras.items()
     }
+    for mention in document.mentions:
+        if mention.scores is not None:
+            mention.scores = mention.scores.copy()
     return document
 
 

@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Lines:
-    """A job's output in input order, to be read once. `counts` is whole once it has been."""
+    """A job's output in input order. `counts` is whole once it has been read."""
 
     counts: Counter[str] = field(default_factory=Counter)
     _journals: list[Journal] = field(default_factory=list)
@@ -59,11 +59,16 @@ class Lines:
             self.counts.update(counts)
             yield from io.BytesIO(lines)
 
-    def move_to(self, output: Path) -> bool:
+    @property
+    def are_kept(self) -> bool:
+        """Whether they are on disk, and so can be read again."""
+        return bool(self._journals)
+
+    def move_to(self, output: Target) -> bool:
         """Make the lines into `output` without a copy, if they are in one file already."""
-        if len(self._journals) != 1:
+        if output is None or len(self._journals) != 1:
             return False
-        with replacing(output) as path, self._journals[0].path.open("rb+") as written:
+        with replacing(Path(output)) as path, self._journals[0].path.open("rb+") as written:
             os.fsync(written.fileno())  # The slow step comes while the work is still kept.
             written.close()
             self._journals[0].path.replace(path)

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
+from ontolift.enriched import without_enrichment
 from ontolift.execution.pool import Answer, Item, Result, cores, run_in_pool
 from ontolift_loaders.documents import Document
 from ontolift_loaders.errors import OntoliftError, warn
@@ -86,7 +87,7 @@ def batches(documents: Iterable[Document], *, rows: bool = True) -> Iterator[Bat
     empty = Batch if rows else _BatchWithoutRows
     batch, characters = empty(), 0
     for document in documents:
-        batch.append(document)
+        batch.append(document if rows else without_enrichment(document))
         characters += len(document.abstract) + len(document.body)
         if characters >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
             yield batch

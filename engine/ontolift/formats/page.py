@@ -1,33 +1,48 @@
 """One self-contained HTML page: the texts with their concepts marked, and the reasons for them."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 
 from ontolift._support.pages import render_page
-from ontolift.enrich.enricher import Enricher
+from ontolift.enrich.enricher import walked
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift.graph.protocol import OntologyGraph
+from ontolift.settings import Settings
+from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.semantic_groups import GROUP_NAMES, main_group
 
 MOST_DOCUMENTS = 5_000
 
+T = TypeVar("T")
 Piece = tuple[str, Mention | None]
 
 
-def write_page(documents: Sequence[EnrichedDocument], path: Path, enricher: Enricher) -> None:
-    page = render_page(
+def page_worth(documents: Iterable[T]) -> list[T]:
+    """All the documents, unless they are too many for a page."""
+    shown = list(islice(documents, MOST_DOCUMENTS + 1))
+    if len(shown) > MOST_DOCUMENTS:
+        raise OntoliftError(
+            f"A page holds at most {MOST_DOCUMENTS:,} documents. "
+            "Enrich a part of them, or write JSON Lines or Parquet."
+        )
+    return shown
+
+
+def enriched_page(documents: Sequence[EnrichedDocument], graph: OntologyGraph) -> bytes:
+    made = documents[0].enrichment if documents else None
+    settings = made.settings if made else Settings()
+    return render_page(
         "formats/page.html",
         documents=documents,
-        settings=enricher.settings,
-        concepts=_concepts(documents, enricher.graph),
+        settings=settings,
+        concepts=_concepts(documents, walked(graph, settings)),
         pieces=_pieces,
         group=main_group,
         details=_details,
     )
-    path.write_bytes(page)
 
 
 def _pieces(document: EnrichedDocument, start: int, end: int) -> Iterator[Piece]:

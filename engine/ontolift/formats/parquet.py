@@ -1,81 +1,62 @@
 """Parquet: a row for each document, with its mentions and hypernyms nested."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
 
 import msgspec
-import pyarrow as pa
-import pyarrow.parquet as pq
+import polars as pl
+from polars.io.plugins import register_io_source
 
-from ontolift.enriched import EnrichedDocument, Provenance
+from ontolift.enrich.frames import frame_of
 
-_STRINGS = pa.list_(pa.string())
-_SPAN = [("start", pa.int64()), ("end", pa.int64())]
-_MENTION = pa.struct(
-    [
-        *_SPAN,
-        ("text", pa.string()),
-        ("name", pa.string()),
-        ("concepts", _STRINGS),
-        ("candidates", _STRINGS),
-        ("negated", pa.bool_()),
-        ("types", _STRINGS),
-        ("scores", pa.list_(pa.float64())),  # in the order of the candidates
-        ("evidence", pa.list_(pa.struct([("concept", pa.string()), ("path", _STRINGS)]))),
-    ]
-)
-_HYPERNYM = pa.struct([("concept", pa.string()), ("hypernym", pa.string()), ("depth", pa.int32())])
-_COLUMNS = {
-    "id": pa.string(),
-    "text": pa.string(),
-    "mentions": pa.list_(_MENTION),
-    "hypernyms": pa.list_(_HYPERNYM),
-    "tokens": _STRINGS,
-    "year": pa.int32(),
-    "sections": pa.list_(pa.struct([("name", pa.string()), *_SPAN])),
-    "other_columns": pa.string(),
-}
+_ROW_GROUP_BYTES = 4_000_000
+"""As JSON. Several groups are in memory at once."""
 
 
-def write_parquet(
-    batches: Iterable[list[EnrichedDocument]], path: Path, provenance: Provenance
-) -> None:
-    """The input columns of the first batch become text columns; any later ones go into JSON."""
-    remaining = iter(batches)
-    first = next(remaining, [])
-    passed = [
-        name for name in dict.fromkeys(chain(*(d.extras for d in first))) if name not in _COLUMNS
-    ]
-    metadata = {"ontolift": msgspec.json.encode(provenance)}
-    schema = pa.schema(_COLUMNS | dict.fromkeys(passed, pa.string()), metadata=metadata)
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
-        for batch in chain([first], remaining):
-            writer.write_table(pa.Table.from_pylist([_row(d, passed) for d in batch], schema))
+def write_parquet(lines: Iterable[bytes], file: BinaryIO) -> None:
+    """Write `frames.row_lines`. They are read twice, as any of them may add a column."""
+    if not isinstance(lines, Iterator):
+        _write(lines, lines, file)
+        return
+    with TemporaryFile() as spool:
+
+        def again() -> Iterator[bytes]:
+            spool.seek(0)
+            yield from spool
+
+        spool.writelines(lines)
+        _write(again(), again(), file)
 
 
-def _row(document: EnrichedDocument, passed: Sequence[str]) -> dict[str, Any]:
-    mentions = msgspec.to_builtins(document.mentions)
-    for mention in mentions:
-        mention["scores"] = list(mention.get("scores", {}).values()) or None
-    others = dict(document.extras)
-    columns = {name: _as_text(others.pop(name, None)) for name in passed}
-    return columns | {
-        "id": document.id,
-        "text": document.text,
-        "mentions": mentions,
-        "hypernyms": [
-            (concept, *hypernym)
-            for concept, hypernyms in document.hypernyms.items()
-            for hypernym in hypernyms.items()
-        ],
-        "tokens": document.tokens,
-        "year": document.year,
-        "sections": [(name, *span) for name, span in document.sections.items()],
-        "other_columns": _as_text(others or None),
-    }
+def _write(first: Iterable[bytes], second: Iterable[bytes], file: BinaryIO) -> None:
+    columns: dict[str, None] = {}
+    size = rows = 0
+    for line in first:
+        columns.update(dict.fromkeys(msgspec.json.decode(line, type=dict[str, msgspec.Raw])))
+        size, rows = size + len(line), rows + 1
+    # By the documents alone, so that the bytes do not depend on how the work was shared.
+    group_rows = max(1, _ROW_GROUP_BYTES * rows // max(size, 1))
+
+    def groups(*_: Any) -> Iterator[pl.DataFrame]:
+        remaining = iter(second)
+        while group := b"".join(islice(remaining, group_rows)):
+            yield frame_of(group, columns)
+
+    source = register_io_source(groups, schema=frame_of(b"", columns).schema)
+    try:
+        source.sink_parquet(file, row_group_size=group_rows, statistics=False)
+    except pl.exceptions.ComputeError as error:
+        if not (code := re.search(r"\(os error (\d+)\)", str(error))):
+            raise
+        raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
 
 
-def _as_text(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else msgspec.json.encode(value).decode()
+def format_1_provenance(path: Path) -> Any:
+    """Files of format 1 have it in their metadata, and not in a column."""
+    with path.open("rb") as file:
+        return msgspec.json.decode(pl.read_parquet_metadata(file).get("ontolift", "null"))

@@ -1,6 +1,9 @@
 """PubTator: a title line, an abstract line and a line for each mention."""
 
-from ontolift.enriched import EnrichedDocument
+from collections.abc import Iterable
+
+from ontolift.enriched import EnrichedDocument, Mention
+from ontolift_loaders.documents import Annotation, Document
 from ontolift_loaders.semantic_groups import GROUP_NAMES, main_group
 
 _ONE_LINE = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
@@ -24,3 +27,12 @@ def to_pubtator(document: EnrichedDocument) -> bytes:
             f"{id_}\t{place}\t{name}\t{_TYPE_NAMES[main_group(mention.types)]}\t{concepts}"
         )
     return ("\n".join(lines) + "\n\n").encode()
+
+
+def from_pubtator(document: Document, annotations: Iterable[Annotation]) -> EnrichedDocument:
+    """The format has no place for names, senses that lost, hypernyms or tokens."""
+    result = EnrichedDocument.without_concepts(document)
+    for one in annotations:
+        words, ids = document.text[one.start : one.end], tuple(one.id.split("|"))
+        result.mentions.append(Mention(one.start, one.end, words, words, ids, ids, False, ()))
+    return result

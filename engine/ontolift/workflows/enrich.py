@@ -1,137 +1,200 @@
-"""Enriching a whole corpus into one file, in any of the formats."""
+"""The work of the commands `enrich`, `disambiguate` and `score`."""
 
-import logging
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 
-from ontolift.enrich.enricher import Enricher
-from ontolift.enrich.parallel import Finish, map_batches
+from ontolift.enrich import Enricher, Scores
 from ontolift.enriched import EnrichedDocument
-from ontolift.execution.resume import resumable
-from ontolift.formats.pubtator import to_pubtator
-from ontolift_loaders.documents.document import Document
-from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.io.output import opened_output, replacing
+from ontolift.execution import Progress, run_into
+from ontolift.formats.enriched_files import (
+    Format,
+    encoded,
+    format_for,
+    read_enriched,
+    spelling_out,
+    write_enriched,
+    write_lines,
+)
+from ontolift.graph.store import GraphLike
+from ontolift.settings import Settings, settings_of
+from ontolift_loaders.documents import Document, Inputs, Readable
+from ontolift_loaders.errors import OntoliftError, collecting_warnings
+from ontolift_loaders.io import Paths, Target, open_output
 
-T = TypeVar("T")
-
-_ROW_GROUP_CHARACTERS = 1_000_000
-_ROW_GROUP_DOCUMENTS = 2_000
-
-logger = logging.getLogger(__name__)
-
-
-def json_lines(batch: list[EnrichedDocument]) -> bytes:
-    return b"\n".join([*map(EnrichedDocument.to_json, batch), b""])
-
-
-def pubtator_lines(batch: list[EnrichedDocument]) -> bytes:
-    return b"".join(map(to_pubtator, batch))
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
 
 
-def tallied(finish: Finish[T], batch: list[EnrichedDocument]) -> tuple[T, Counter[str]]:
-    mentions = list(chain.from_iterable(document.mentions for document in batch))
-    return finish(batch), Counter(
-        documents=len(batch),
-        without_concepts=sum(not document.mentions for document in batch),
+@dataclass(frozen=True, kw_only=True)
+class EnrichmentSummary:
+    """What `enrich_corpus` wrote."""
+
+    documents: int = 0
+    without_concepts: int = 0
+    mentions: int = 0
+    ambiguous: int = 0
+    negated: int = 0
+    seconds: float
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DisambiguationSummary:
+    """What `disambiguate` wrote."""
+
+    cases: int = 0
+    with_unknown_candidates: int = 0
+    warnings: list[str]
+
+
+def enrich_corpus(
+    documents: Readable,
+    output: Target = None,
+    *,
+    graph: GraphLike = None,
+    preset: Settings | str | None = None,
+    explain: bool = False,
+    format: Format | None = None,
+    corpus: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> EnrichmentSummary:
+    """Enrich documents into a file or standard output, as `ontolift enrich` does.
+
+    `settings` are the fields of `Settings`. `corpus` also stores the documents in Neo4j under that
+    name. A run that was stopped goes on by itself; with `resume`, it is an error if it cannot.
+    """
+    started = time.perf_counter()
+    with collecting_warnings() as warnings:
+        inputs, chosen = Inputs.of(documents), settings_of(preset, **settings)
+        format = format_for(output, format, inputs=[*inputs.paths, *chosen.files])
+        if format == "html" and (scheduler or resume):
+            asked = "`scheduler=`" if scheduler else "`resume=True`"
+            raise OntoliftError(f"A page holds few documents. Leave out {asked}.")
+        with (
+            Enricher(graph, chosen, explain=explain or format == "html") as enricher,
+            _storing(corpus, output, format, enricher) as target,
+        ):
+            if format == "html":
+                counts = _write_page(enricher, inputs, target, jobs, progress)
+            else:
+                made, job = enricher.provenance, partial(_lines, enricher, format)
+                with run_into(
+                    target,
+                    job,
+                    inputs,
+                    key=(made, explain, format),
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    resume=resume,
+                    progress=progress,
+                    rows=False,
+                ) as lines:
+                    if made.abridged() != made:
+                        write_lines(spelling_out(lines, made, format), target, format)
+                    elif format == "parquet" or not lines.move_to(target):
+                        write_lines(lines if lines.are_kept else iter(lines), target, format)
+                counts = lines.counts
+    return EnrichmentSummary(**counts, seconds=time.perf_counter() - started, warnings=warnings)
+
+
+def disambiguate(
+    cases: Any,
+    output: Target = None,
+    *,
+    graph: GraphLike = None,
+    explain: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> DisambiguationSummary:
+    """Write what `Enricher.disambiguate` gives as JSON Lines, as `ontolift disambiguate` does."""
+    counts = Counter[str]()
+    with (
+        collecting_warnings() as warnings,
+        Enricher(graph, explain=explain, **settings) as enricher,
+    ):
+        inputs = [*enricher.settings.files, *([cases] if isinstance(cases, str | PathLike) else [])]
+        with open_output(output, _JSON_LINES, inputs=inputs) as file:
+            answers = enricher.disambiguate(cases)
+            for answer in progress(answers, "Deciding", None) if progress else answers:
+                file.write(msgspec.json.encode(answer) + b"\n")
+                counts.update(cases=1, with_unknown_candidates=int("unknown_candidates" in answer))
+    return DisambiguationSummary(**counts, warnings=warnings)
+
+
+def score(
+    gold: Paths,
+    *,
+    graph: GraphLike = None,
+    gold_types: str | Iterable[str] = (),
+    preset: Settings | str | None = None,
+    **settings: Any,
+) -> Scores:
+    """Measure the concepts found against PubTator files, as `ontolift score` does."""
+    with (
+        collecting_warnings() as warnings,
+        Enricher(graph, settings_of(preset, **settings | {"depth": 0})) as enricher,
+    ):
+        scores = enricher.score(gold, gold_types)
+    scores.warnings = warnings
+    return scores
+
+
+def _lines(enricher: Enricher, format: Format, batch: list[Document]) -> tuple[bytes, Counter[str]]:
+    documents = enricher.enrich_batch(batch, tokens=format != "pubtator")
+    return b"".join([encoded(document, format) for document in documents]), _counts(documents)
+
+
+def _counts(documents: list[EnrichedDocument]) -> Counter[str]:
+    mentions = [mention for document in documents for mention in document.mentions]
+    return Counter(
+        documents=len(documents),
+        without_concepts=sum(not document.mentions for document in documents),
         mentions=len(mentions),
         ambiguous=len([None for mention in mentions if len(mention.candidates) > 1]),
         negated=len([None for mention in mentions if mention.negated]),
     )
 
 
-@dataclass
-class CorpusRun:
-    """One pass over `documents`. An output of None is standard output."""
+def _write_page(
+    enricher: Enricher, inputs: Inputs, output: Target, jobs: int | None, progress: Progress | None
+) -> Counter[str]:
+    from ontolift.formats.page import page_worth
 
-    enricher: Enricher
-    documents: Iterable[Document]
-    origin: object
-    """Describes the input, so that a resumed run can tell that it is the same."""
-    jobs: int | None = None
-    resume: bool = False
-    tally: Counter[str] = field(default_factory=Counter)
-
-    def to_json_lines(self, output: Path | None) -> None:
-        if output is None or (output.exists() and not output.is_file()):
-            self._to_stream(output, json_lines)
-            return
-        with resumable(output, self._job(), resume=self.resume) as (file, done):
-            if done:
-                logger.info("Resumed after %s documents.", f"{done:,}")
-            self.documents = islice(self.documents, done, None)
-            file.writelines(self._batches(json_lines))
-
-    def to_neo4j(self, name: str, output: Path | None) -> None:
-        """Store a corpus. It goes through a file, so bad input leaves the database as it was."""
-        from ontolift.graph.neo4j.corpus import check_name, neo4j_address, write_corpus
-
-        address = neo4j_address(self.enricher.graph.location)
-        check_name(name)
-        with TemporaryDirectory() as folder:
-            if output:
-                self.to_json_lines(output)
-            else:
-                output = Path(folder, "corpus.jsonl")
-                self._to_stream(output, json_lines)
-            with output.open("rb") as lines:
-                documents = map(EnrichedDocument.from_record, map(msgspec.json.decode, lines))
-                write_corpus(address, name, documents, self.enricher.provenance)
-
-    def to_pubtator(self, output: Path | None) -> None:
-        self._to_stream(output, pubtator_lines)
-
-    def to_parquet(self, output: Path) -> None:
-        self._write_parquet(chain.from_iterable(self._batches(list)), output)
-
-    def to_page(self, output: Path) -> None:
-        from ontolift.formats.page import MOST_DOCUMENTS, write_page
-
-        self.documents = list(islice(self.documents, MOST_DOCUMENTS + 1))
-        if len(self.documents) > MOST_DOCUMENTS:
-            raise OntoliftError(
-                f"A page holds at most {MOST_DOCUMENTS:,} documents. "
-                "Enrich a part of them, or write JSON Lines or Parquet."
-            )
-        with replacing(output) as path:
-            write_page(list(chain.from_iterable(self._batches(list))), path, self.enricher)
-
-    def _job(self) -> object:
-        return self.origin, self.enricher.provenance, self.enricher.explain
-
-    def _write_parquet(self, documents: Iterable[EnrichedDocument], output: Path) -> None:
-        from ontolift.formats.parquet import write_parquet
-
-        with replacing(output) as path:
-            write_parquet(_row_groups(documents), path, self.enricher.provenance)
-
-    def _to_stream(self, output: Path | None, render: Finish[bytes]) -> None:
-        with opened_output(output) as file:
-            file.writelines(self._batches(render))
-
-    def _batches(self, finish: Finish[T]) -> Iterator[T]:
-        work = partial(tallied, finish)
-        for result, tally in map_batches(work, self.enricher, self.documents, self.jobs):
-            self.tally.update(tally)
-            yield result
+    documents = page_worth(inputs)  # Too many are refused before any is enriched.
+    enriching = enricher.enrich(documents, jobs=jobs)
+    shown = list(progress(enriching, "Documents", len(documents)) if progress else enriching)
+    write_enriched(shown, output, format="html", graph=enricher.graph)
+    return _counts(shown)
 
 
-def _row_groups(documents: Iterable[EnrichedDocument]) -> Iterator[list[EnrichedDocument]]:
-    """Cut by the documents alone, so that the bytes do not depend on how the work was shared."""
-    group, characters = [], 0
-    for document in documents:
-        group.append(document)
-        characters += len(document.text)
-        if characters >= _ROW_GROUP_CHARACTERS or len(group) >= _ROW_GROUP_DOCUMENTS:
-            yield group
-            group, characters = [], 0
-    if group:
-        yield group
+@contextmanager
+def _storing(
+    name: str | None, output: Target, format: Format, enricher: Enricher
+) -> Iterator[Target]:
+    """Yield where to write. A corpus goes through a file, so bad input leaves Neo4j as it was."""
+    if name is None:
+        yield output
+        return
+    from ontolift.graph.neo4j.corpus import check_name, neo4j_address, write_corpus
+
+    if format != "jsonl" or (output and Path(output).exists() and not Path(output).is_file()):
+        raise OntoliftError("With `corpus=`, `output=` can only name a JSON Lines file.")
+    address = neo4j_address(enricher.graph.location)
+    check_name(name)
+    with TemporaryDirectory() as folder:
+        path = Path(output or Path(folder, "corpus.jsonl"))
+        yield path
+        write_corpus(address, name, read_enriched(path), enricher.provenance)

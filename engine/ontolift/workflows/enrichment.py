@@ -1,5 +1,6 @@
 """Making sure that records are enriched as a classifier needs, whatever they brought along."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
@@ -8,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance, without_enrichment
+from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
 from ontolift.execution import Progress, run_on_documents
-from ontolift.formats.records import RecordDecoder
+from ontolift.formats.enriched_files import RecordDecoder
 from ontolift.graph.protocol import GraphError, OntologyGraph
-from ontolift.graph.store import Location, locate, open_graph
+from ontolift.graph.store import GraphLike, locate, open_graph, using_graph
 from ontolift.settings import Settings
 from ontolift_loaders.documents import Document, as_documents
 from ontolift_loaders.errors import OntoliftError, warn
@@ -29,7 +30,7 @@ def ensure_enriched(
     records: Iterable[Record],
     needs: Needs,
     *,
-    graph: OntologyGraph | Location = None,
+    graph: GraphLike = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> list[EnrichedDocument]:
@@ -56,7 +57,7 @@ def needs_of(records: Iterable[Record], defaults: Settings, **chosen: Any) -> Ne
 class OnDemandEnricher:
     """`ensure_enriched` for batch after batch. It opens the graph only if a record needs it."""
 
-    def __init__(self, graph: OntologyGraph | Location, needs: Needs) -> None:
+    def __init__(self, graph: GraphLike, needs: Needs) -> None:
         self._given, self._needs = graph, needs
         self._opened, self._decoder, self._warned = ExitStack(), RecordDecoder(), set[str]()
 
@@ -67,17 +68,12 @@ class OnDemandEnricher:
         if self._needs is None:
             return list(map(EnrichedDocument.without_concepts, documents))
         brought = list(map(self._usable_enrichment, documents))
-        raw = [
-            without_enrichment(d) for d, ready in zip(documents, brought, strict=True) if not ready
-        ]
-        fresh: Iterable[EnrichedDocument] = ()
-        if raw:
+        fresh = deque[EnrichedDocument]()
+        if raw := [one for one, ready in zip(documents, brought, strict=True) if not ready]:
             job = partial(self._enricher.enrich_batch, tokens=False)
-            fresh = chain.from_iterable(run_on_documents(job, raw, jobs=jobs, rows=False))
-        remaining = iter(
-            list(progress(fresh, "Enriching", len(raw))) if progress and raw else fresh
-        )
-        return [ready or next(remaining) for ready in brought]
+            results = chain.from_iterable(run_on_documents(job, raw, jobs=jobs, rows=False))
+            fresh.extend(progress(results, "Enriching", len(raw)) if progress else results)
+        return [ready or fresh.popleft() for ready in brought]
 
     def concept_names(self, ids: Iterable[str]) -> dict[str, str]:
         try:
@@ -88,16 +84,14 @@ class OnDemandEnricher:
 
     @cached_property
     def graph(self) -> OntologyGraph:
-        graph: Any = self._given
-        if not hasattr(graph, "info"):
-            graph = self._opened.enter_context(open_graph(graph))
+        graph = self._opened.enter_context(using_graph(self._given))
         if isinstance(self._needs, Provenance) and graph.info.fingerprint != self._needs.graph:
             raise GraphError(
                 f"The graph at {graph.location} ({graph.info.fingerprint:.12}) is not the one "
                 f"behind the model or its records ({self._needs.graph:.12}). Name that one with "
                 "`graph=`, or train again with this one."
             )
-        return graph  # type: ignore[no-any-return]
+        return graph
 
     @cached_property
     def _enricher(self) -> "Enricher":
@@ -178,19 +172,19 @@ def _serves(given: Provenance, wanted: Provenance) -> bool:
     return is_deep_enough and is_alike and given.terms == wanted.terms
 
 
-def _cut_to(document: Document, whole: EnrichedDocument) -> EnrichedDocument:
-    """The enrichment of a record, less the sections that `document` has since lost."""
-    mentions: Sequence[Any] = whole.mentions
-    if whole.text != document.text:
-        mentions = [
-            replace(m, start=m.start - start + new_start, end=m.end - start + new_start)
-            for name, (new_start, _) in document.sections.items()
-            for start, end in [whole.sections.get(name, (0, 0))]
-            for m in whole.mentions
-            if start <= m.start < end
-        ]
+def _cut_to(document: Document, whole: EnrichedDocument) -> EnrichedDocument | None:
+    """A record's enrichment, less the sections that it has since lost. None if it was edited."""
+    text, mentions = document.text, []
+    for name, (new_start, new_end) in document.sections.items():
+        start, end = whole.sections.get(name, (0, 0)) if whole.sections else (0, len(whole.text))
+        if whole.text[start:end] != text[new_start:new_end]:
+            return None
+        inside = (mention for mention in whole.mentions if start <= mention.start < end)
+        if shift := new_start - start:
+            inside = (replace(m, start=m.start + shift, end=m.end + shift) for m in inside)
+        mentions += inside
     return replace(
-        whole, text=document.text, sections=document.sections, mentions=mentions, tokens=[]
+        whole, id=document.id, text=text, sections=document.sections, mentions=mentions, tokens=[]
     )
 
 
