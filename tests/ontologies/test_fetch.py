@@ -161,6 +161,24 @@ def test_umls_is_downloaded_once(fetch, server, monkeypatch):
     assert download == {"url": [UMLS_URL], "apiKey": [KEY]}
 
 
+@pytest.mark.parametrize(
+    ("release", "file"), [("2022AA", "metathesaurus.zip"), ("2022AB", "metathesaurus-full.zip")]
+)
+def test_older_releases_have_another_file_name(server, tmp_path, release, file):
+    server.answers["/download"] = [umls_zip()]
+    fetch_umls(tmp_path, Client(server.url), KEY, release)
+    [url] = parse_qs(urlsplit(server.requests[0][0]).query)["url"]
+    assert url.endswith(f"/kss/{release}/umls-{release}-{file}")
+
+
+@pytest.mark.parametrize("edition", ["mondo/mondo-base.obo", "mondo.obo"])
+def test_mondo_brings_its_own_terms_only(fetch, server, edition):
+    own = b"format-version: 1.2\nontology: mondo\n[Term]\nid: MONDO:1\nname: gout\n"
+    server.answers[f"/obo/{edition}"] = [own + b"[Term]\nid: UBERON:1\nname: toe\n"]
+    assert names(read_ontologies(fetch("mondo").out.splitlines())) == {"gout"}
+    assert server.requests[0][0] == "/obo/mondo/mondo-base.obo"
+
+
 def test_without_a_key_nothing_is_asked(fetch, server, monkeypatch):
     monkeypatch.delenv("UMLS_API_KEY", raising=False)
     assert "UMLS_API_KEY" in fetch("umls").err

@@ -86,10 +86,36 @@ def test_a_file_cut_between_terms_is_reported(tmp_path, caplog):
     assert "such as HP:2, are not terms" in caplog.text
 
 
-def test_source_filter_leaves_out_imported_terms(tmp_path):
+def test_imported_terms_are_left_out_unless_their_source_is_named(tmp_path):
     text = OBO + "\n[Term]\nid: GO:1\nname: Growth\nis_a: HP:2\n"
+    assert names(read(tmp_path, text)) == names(read(tmp_path))
     tables = read(tmp_path, text, sources=["GO"])
     assert (names(tables), edges(tables)) == ({"Growth"}, {("GO:1", "HP:2")})
+
+
+def test_an_ontology_built_of_imports_loses_only_the_upper_ones(tmp_path):
+    terms = {"BFO:1": "entity", "GO:1": "growth", "http://identifiers.org/hgnc/7": "ABC7"}
+    stanzas = (f"[Term]\nid: {id}\nname: {name}\nis_a: BFO:1\n" for id, name in terms.items())
+    tables = read(tmp_path, "format-version: 1.2\nontology: efo\n" + "".join(stanzas))
+    assert set(tables.names.select("concept", "source").rows()) == {
+        ("GO:1", "GO"),
+        ("HGNC:7", "HGNC"),
+    }
+    assert not edges(tables)
+
+
+def test_a_link_that_holds_only_in_some_cases_is_no_link(tmp_path):
+    only = '{gci_filler="NCBITaxon:7955", gci_relation="part_of"}'
+    tables = read(tmp_path, OBO.replace('{source="y"}', only).replace("HP:3", f"HP:3 {only}"))
+    assert (edges(tables), tables.relations.rows()) == (set(), [])
+
+
+@pytest.mark.parametrize("name", ["4,4',4\"-tritol", 'the "long" form', 'ends in 5"'])
+def test_quotes_that_were_not_escaped_stay_in_the_text(tmp_path, name):
+    text = f'format-version: 1.2\n[Term]\nid: X:1\nname: X\nsynonym: "{name}" EXACT [A:1 "b"]\n'
+    tables = read(tmp_path, text + f'def: "{name}" [A:1 "b"]\n')
+    assert names(tables) == {"X", name}
+    assert tables.definitions.rows() == [("X:1", name)]
 
 
 def test_two_releases_in_a_folder_are_refused(tmp_path):

@@ -15,9 +15,10 @@ from ontolift_loaders.errors import InputError
 from ontolift_loaders.fetch.client import Client, FetchError, UnavailableError
 from ontolift_loaders.io.output import replacing
 from ontolift_loaders.ontologies import mesh
+from ontolift_loaders.ontologies.linked.obo import obo_name, read_obo
 from ontolift_loaders.ontologies.members import Member, list_members
-from ontolift_loaders.ontologies.obo import obo_name, read_obo
 from ontolift_loaders.ontologies.rrf_files import find_releases
+from ontolift_loaders.ontologies.selection import Selection
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,8 @@ OBO_FILES = {"hpo": "hp", "mondo": "mondo", "doid": "doid"}
 """The file of each ontology, whose name in capitals is also the prefix of its ids."""
 
 _OBO = "https://purl.obolibrary.org/obo"
+_WITHOUT_IMPORTS = {"mondo": "mondo/mondo-base.obo"}
+"""Where the main edition also holds the anatomy, chemistry and genes that its terms refer to."""
 _MESH = "https://nlmpubs.nlm.nih.gov/projects/mesh"
 _UTS = "https://uts-ws.nlm.nih.gov"
 _UMLS_FILES = "https://download.nlm.nih.gov/umls/kss"
@@ -45,9 +48,14 @@ def fetch_obo(name: str, folder: Path, client: Client) -> Path:
         if obo_name(member.head()) is None:
             return False
         with member.source() as file:
-            return read_obo(file).names["concept"].str.starts_with(f"{ontology.upper()}:").any()
+            concepts = read_obo(file, Selection()).names["concept"]
+        return concepts.str.starts_with(f"{ontology.upper()}:").any()
 
     target = folder / f"{ontology}.obo"
+    if ontology in _WITHOUT_IMPORTS:
+        with suppress(UnavailableError):  # A mirror may have only the main edition.
+            _save(client, {target: (f"{_OBO}/{_WITHOUT_IMPORTS[ontology]}", is_right)})
+            return target
     _save(client, {target: (f"{_OBO}/{target.name}", is_right)})
     return target
 
@@ -75,7 +83,7 @@ def fetch_mesh(folder: Path, client: Client, year: int | None = None) -> Path:
                 target.rmdir()  # Only if it stayed empty.
     raise FetchError(
         f"Found no MeSH to download. {' '.join(dict.fromkeys(refusals))} "
-        f"See {_MESH}/ for the years on offer, and name one with --release."
+        f"See {_MESH}/ for the years on offer, and name one with `release=`."
     )
 
 
@@ -106,7 +114,8 @@ def fetch_umls(folder: Path, client: Client, api_key: str, release: str | None =
     if release is None:
         url = _current_umls(client)
     elif re.fullmatch(r"\d{4}A[A-D]", release := release.upper()):
-        url = f"{_UMLS_FILES}/{release}/umls-{release}-metathesaurus-full.zip"
+        subset = "metathesaurus" if release <= "2022AA" else "metathesaurus-full"
+        url = f"{_UMLS_FILES}/{release}/umls-{release}-{subset}.zip"
     else:
         raise FetchError("A UMLS release is named by its year and AA or AB, such as 2026AA.")
     target = folder / url.rpartition("/")[2]
@@ -133,7 +142,7 @@ def _current_umls(client: Client) -> str:
         for release in msgspec.json.decode(answer.getvalue(), type=list[_Release]):
             if re.fullmatch(r"https://\S+/\w[\w.-]*\.zip", release.download_url):
                 return release.download_url
-    raise FetchError("NLM's list names no current UMLS release. Name one with --release.")
+    raise FetchError("NLM's list names no current UMLS release. Name one with `release=`.")
 
 
 def _is_umls(path: Path) -> bool:

@@ -1,7 +1,7 @@
 """Recognising ontology files, and reading any mix of them into one set of tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -11,9 +11,8 @@ import polars as pl
 
 from ontolift_loaders.errors import InputError, OntoliftError, warn
 from ontolift_loaders.io import Paths, Source, as_paths
-from ontolift_loaders.ontologies import mesh
+from ontolift_loaders.ontologies import linked, mesh
 from ontolift_loaders.ontologies.members import Member, list_members
-from ontolift_loaders.ontologies.obo import obo_name, read_obo
 from ontolift_loaders.ontologies.rf2 import is_rf2, read_rf2
 from ontolift_loaders.ontologies.rrf import read_rrf
 from ontolift_loaders.ontologies.rrf_files import find_releases, is_rrf, with_its_release
@@ -22,9 +21,11 @@ from ontolift_loaders.ontologies.tables import OntologyTables
 from ontolift_loaders.ontologies.term_table import is_shared_id, read_term_table
 
 _FORMATS = (
-    "a UMLS, MedGen or RxNorm release (MRCONSO.RRF and the files beside it), OBO, MeSH XML, "
-    "a SNOMED CT RF2 snapshot, or a table of terms and parents, which must be named itself"
+    "a UMLS, MedGen or RxNorm release (MRCONSO.RRF and the files beside it), MeSH XML, "
+    "a SNOMED CT RF2 snapshot, OBO, OWL, SKOS, OBO Graph JSON, SSSOM, or a table of terms and "
+    "parents, which must be named itself"
 )
+_EDITIONS = (".obo", ".json", ".ttl", ".owl")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,8 @@ def read_ontologies(
         parts = [ontology.read() for ontology in ontologies]
     _check_own_ids(ontologies, parts)
     tables = _combine(parts, selection.chosen_hierarchy())
+    if tables.names.is_empty() and not tables.matches.is_empty():
+        raise OntoliftError("Mappings have no terms. Name the ontologies that they join as well.")
     selection.check(tables.names)
     if {ontology.title for ontology in ontologies} == {mesh.SUPPLEMENTS}:
         warn("Supplementary records have no hierarchy without MeSH's descriptor file.")
@@ -103,12 +106,24 @@ def _recognise(
                 yield one_file(member, kind, mesh.read_mesh)
             else:
                 yield _Ontology(member.path, None, [member], OntologyTables)
-        elif (name := obo_name(head)) is not None:
-            yield one_file(member, name, read_obo)
+        elif found := linked.recognise(head):
+            title, reader = found
+            if resolved in named or _is_first_edition(member, members.values()):
+                yield one_file(member, title, partial(reader, selection=selection))
         elif resolved in named:  # A release's own folder has tables that are no vocabulary.
             yield one_file(member, None, read_term_table)
     if rf2:
         yield _Ontology(rf2[0].path, None, rf2, lambda: selection.apply(read_rf2(rf2, selection)))
+
+
+def _is_first_edition(member: Member, members: Iterable[Member]) -> bool:
+    """Of hp.obo, hp.json and hp.owl in one folder, only the quickest to read is read."""
+    name = Path(member.path.name.removesuffix(".gz"))
+    if name.suffix not in _EDITIONS:
+        return True
+    quicker = {name.with_suffix(each).name for each in _EDITIONS[: _EDITIONS.index(name.suffix)]}
+    beside = (other.path for other in members if other.path.parent == member.path.parent)
+    return quicker.isdisjoint(path.name.removesuffix(".gz") for path in beside)
 
 
 def _check_holding(path: Path, members: Sequence[Member], ontologies: Sequence[_Ontology]) -> None:
