@@ -36,9 +36,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ca
     types: tuple[str, ...] = ()
     """Find only concepts of these semantic types or groups."""
     sources: tuple[str, ...] = ()
-    """Report only concepts and hypernyms that these sources have."""
+    """Find only concepts of these sources and, without `hierarchy`, walk only their edges."""
     hierarchy: tuple[str, ...] = ()
-    """Walk only the ISA edges that these sources state."""
+    """Walk only the hierarchy of these sources, or pool "all"."""
     extra_terms: tuple[tuple[str, str], ...] = ()
     """Further names, each with the id of its concept: pairs, a dict or a table."""
     blocked_terms: tuple[str, ...] = ()

@@ -64,6 +64,9 @@ def _enriching(
     sources: Annotated[
         list[str] | None, _list("Only concepts and hypernyms of these sources, such as MSH.")
     ] = None,
+    hierarchy: Annotated[
+        list[str] | None, _list("Walk only these sources' hierarchy, such as MSH, or pool all.")
+    ] = None,
     extra_terms: Annotated[Path | None, _file("A table of more names: term, concept.")] = None,
     blocked_terms: Annotated[
         Path | None, _file("Names or concept ids to ignore, one a line.")
@@ -77,7 +80,7 @@ def _enriching(
     tuned: Annotated[Path | None, _file("Apply what `ontolift tune` learned.")] = None,
 ) -> Enriching:
     files = {"extra_terms": extra_terms, "blocked_terms": blocked_terms, "tuned": tuned}
-    lists = {"types": types, "sources": sources, "codes": codes}
+    lists = {"types": types, "sources": sources, "hierarchy": hierarchy, "codes": codes}
     values: dict[str, Any] = {
         "match": match,
         "wsd": wsd,

@@ -55,7 +55,10 @@ class Enricher:
     ) -> None:
         self.settings, self.explain = settings_of(settings or preset, **chosen), explain
         with ExitStack() as opened:
-            self.graph = walked(opened.enter_context(using_graph(graph)), self.settings)
+            given = opened.enter_context(using_graph(graph))
+            if given.hierarchy and not self.settings.hierarchy:
+                self.settings = self.settings.but(hierarchy=given.hierarchy)  # For the provenance.
+            self.graph = walked(given, self.settings)
             self.provenance = Provenance(
                 self.graph.info.fingerprint, self.settings, MATCHER_VERSION
             )
@@ -132,7 +135,10 @@ class Enricher:
 
 
 def walked(graph: OntologyGraph, settings: Settings) -> OntologyGraph:
-    return graph
+    """The graph with the hierarchy that these settings walk, for senses and hypernyms alike."""
+    if settings.hierarchy:
+        return graph.within(settings.hierarchy)
+    return graph.within(settings.sources, allow_flat=True) if settings.sources else graph
 
 
 def _unshared(document: EnrichedDocument) -> EnrichedDocument:
