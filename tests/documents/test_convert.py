@@ -247,3 +247,12 @@ def test_pubmed_updates_revise_and_delete_what_came_before(tmp_path, dedupe):
         "Restored.",
     ]
     assert "Left out 1 PubMed record that a later file deletes." in done.warnings
+
+
+def test_an_enriched_file_gives_its_records_back_and_says_what_it_leaves(tmp_path):
+    line = {"id": "1", "text": "Gout", "mentions": [], "hypernyms": {}, "tokens": [], "label": 1}
+    (tmp_path / "in.jsonl").write_text(json.dumps(line))
+    done = ol.convert(tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    [record] = records((tmp_path / "out.jsonl").read_text())
+    assert (record["text"], record["label"], "mentions" in record) == ("Gout", 1, False)
+    assert "without their concepts" in done.warnings[0]

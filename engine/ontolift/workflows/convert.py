@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ontolift.enriched import is_enriched, without_enrichment
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.documents.citation import citation
+from ontolift_loaders.documents.columns import as_text
 from ontolift_loaders.documents.duplicates import Conflict, Deduplicated, deduplicate, fullest_first
 from ontolift_loaders.documents.revisions import current_documents
 from ontolift_loaders.documents.ris_writer import tag_columns, write_ris
@@ -112,9 +114,9 @@ def _noting_losses(documents: Iterable[Document]) -> Iterator[Document]:
     for document in documents:
         if document.extras and document.file and not (document.row or document.ris):
             partly_read[Path(document.file).name] = True
-        elif "mentions" in document.row and "mentions" not in document.extras:
+        elif is_enriched(document):
             enriched[Path(document.file).name] = True
-        yield document
+        yield without_enrichment(document)
     if partly_read:
         warn(
             f"Of {first_few(list(partly_read), 3)}, the text, keywords, citation, notes and labels "
@@ -182,7 +184,7 @@ def _row(document: Document, for_table: bool = False) -> Row:
     others = {
         column: value
         for column, value in (tag_columns(document) | dict(document.extras)).items()
-        if column not in ("pmid", "doi") or (value and not row[column])
+        if column not in ("pmid", "doi") or as_text(value) not in ("", row[column])
     }
     return row | without_clashes(others, OWN_COLUMNS)
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
-from ontolift_loaders.documents.columns import as_text, plain_name
+from ontolift_loaders.documents.columns import as_text
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.fields import distinct
+from ontolift_loaders.io import plain_name
 
 COLUMNS = {  # For each detail, the names that it has in tables and exports. The likeliest first.
     "authors": ("authors", "author", "authornames", "authorfullnames", "au"),
@@ -57,12 +58,13 @@ def detail_columns(extras: Mapping[str, Any]) -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def _candidates(columns: tuple[str, ...]) -> list[tuple[str, str]]:
     """Pairs of a detail and a column, with the likeliest column last."""
-    by_plain_name = {plain_name(column): column for column in columns}
+    plain = [(plain_name(column), column) for column in reversed(columns)]
     return [
-        (name, by_plain_name[usual])
+        (name, column)
         for name, usual_names in COLUMNS.items()
         for usual in reversed(usual_names)
-        if usual in by_plain_name
+        for own, column in plain
+        if own == usual
     ]
 
 

@@ -29,9 +29,3 @@ __all__ = [
     "merged",
     "normalised_title",
 ]
-
-
-def Identity(title: str, abstract: str = ""):  # type: ignore[no-untyped-def]  # noqa
-    from ontolift_loaders.documents.document import Document
-
-    return Document(id="", title=title, abstract=abstract)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ontolift_loaders.documents.citation import COLUMNS
-from ontolift_loaders.documents.columns import as_text, plain_name
+from ontolift_loaders.documents.columns import as_text
 from ontolift_loaders.documents.decisions import is_inclusion
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.duplicates.search import Duplicates, find_duplicates, within_limit
 from ontolift_loaders.documents.fields import distinct
 from ontolift_loaders.documents.ris_writer import LIST_TAGS, OWN_FIELD_TAGS
+from ontolift_loaders.io import plain_name
 
 GATHERED = {"notes", "note", "researchnotes", "usernotes", "tags", "manualtags", "url"}
 """Columns that keep the value of every copy, a line each."""
