@@ -10,6 +10,7 @@ import ontolift as ol
 from ontolift_loaders.documents import Document, read_documents
 from ontolift_loaders.documents.citation import author_names, citation, column_note, split_notes
 from ontolift_loaders.documents.columns import as_text
+from ontolift_loaders.documents.fields import prose
 from ontolift_loaders.documents.ris_writer import ris_record, write_ris
 
 FORMATS = ["jsonl", "ris", "csv", "tsv", "xlsx"]
@@ -162,7 +163,7 @@ def test_ris_tags_come_back_from_every_format(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_real_exports_come_through_every_format(data, tmp_path, suffix):
     def plain(value):
-        return "".join(filter(str.isalnum, as_text(value)))
+        return "".join(filter(str.isalnum, prose(as_text(value))))
 
     def essence(d):
         details = citation(d)

@@ -1,7 +1,7 @@
 """Any exports in, one file of normalised records out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ontolift.enriched import is_enriched, without_enrichment
+from ontolift.execution import Progress
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.documents.citation import citation
 from ontolift_loaders.documents.columns import as_text
@@ -63,7 +64,7 @@ def convert(
     dedupe: bool = False,
     report: Target = None,
     review: Target = None,
-    progress: Callable[[Iterable[Document], str], Iterable[Document]] | None = None,
+    progress: Progress | None = None,
 ) -> Conversion:
     """Write records as JSON Lines, RIS, CSV, TSV or XLSX, by the suffix of `output`.
 
@@ -77,7 +78,7 @@ def convert(
     merges, doubtful, conflicts, tally = [], [], [], Counter[str]()
     with collecting_warnings() as warnings:
         records: Iterable[Document] = current_documents(inputs)
-        records = _noting_losses(progress(records, "Read") if progress else records)
+        records = _noting_losses(progress(records, "Read", None) if progress else records)
         if dedupe:
             found = deduplicate(records)
             records, conflicts = found.documents, found.conflicts
