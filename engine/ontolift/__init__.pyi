@@ -25,6 +25,7 @@ from .workflows.enrich import enrich_corpus as enrich_corpus
 from .workflows.enrich import score as score
 from .workflows.evaluate import Evaluation as Evaluation
 from .workflows.evaluate import evaluate as evaluate
+from .workflows.fetch import fetch as fetch
 from .workflows.labelled import LabelledData as LabelledData
 from .workflows.labelled import read_labelled as read_labelled
 from .workflows.predict import Model as Model

@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+import ontolift as ol
 from ontolift_loaders.fetch import Client, FetchError, client, fetch_umls, publishers
 from ontolift_loaders.ontologies import read_ontologies
 from support.mesh import DESCRIPTORS, SUPPLEMENTS
@@ -86,6 +87,15 @@ def test_the_printed_path_loads(fetch, server):
     assert names(read_ontologies(result.out.splitlines())) == {"Seizure"}
     assert "503 Service Unavailable. Trying again" in result.err
     assert "Downloading hp.obo" in result.err
+
+
+def test_the_call_does_what_the_command_does(fetch, server, tmp_path):
+    server.answers["/obo/hp.obo"] = [HPO]
+    path = ol.fetch("HPO", tmp_path, mirror=server.url)
+    assert (path.read_bytes(), f"{path}\n") == (HPO, fetch("hpo").out)
+    assert "Leave out --release" in fetch("hpo", "--release", "2020").err
+    with pytest.raises(ol.OntoliftError, match="Choose mesh, hpo, mondo, doid or umls"):
+        ol.fetch("icd", tmp_path, mirror=server.url)
 
 
 def test_a_download_that_keeps_breaking_is_resumed(fetch, server, tmp_path):

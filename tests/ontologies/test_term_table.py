@@ -61,13 +61,32 @@ def test_tables_as_people_save_them_read_alike(tmp_path):
         ("id,term,parent\n1,Cold,\n2,Cold,\n3,Flu,Cold\n", "line 4: .* could be 1 or 2"),
         ("id,term,parent\n1,Drug,\n2,,1\n", "line 3: the row has no term"),
         ("id,term,parent\n1,Drug,\n,Aspirin,1\n", "line 3: the row has no id"),
-        ("id,title,abstract\n1,A,B\n", "Its columns are: id, title, abstract"),
+        ("id,title,abstract\n1,A,B\n", "Its columns are id, title, abstract"),
+        ("id,term,colour\n1,A,red\n", "needs a column 'term', and a column 'parent'"),
+        (
+            'term,synonyms\nGout,\nIbuprofen,"Advil, Brufen"\n',
+            r"line 3: .* Put \| between synonyms",
+        ),
         ("id,term,parent\n", "no terms"),
     ],
 )
 def test_faults_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("synonyms", "Gout, chronic"),
+        ("synonyms", "N,N-dimethyl 1,2-gout"),
+        ("synonyms", "Arthritis, gouty|"),
+        ("synonym 1", "Arthritis, gouty"),
+    ],
+)
+def test_a_comma_that_is_surely_part_of_a_name_stays(tmp_path, heading, cell):
+    tables = read(tmp_path, f'term,{heading}\nChronic gout,"{cell}"\n')
+    assert names(tables) == {"Chronic gout", cell.rstrip("|")}
 
 
 def test_plain_ids_of_two_tables_must_not_collide(tmp_path):

@@ -19,9 +19,9 @@ from rich.progress import (
     TransferSpeedColumn,
 )
 
+import ontolift as ol
 from ontolift.cli.console import err
-from ontolift.paths import cache_folder
-from ontolift_loaders.errors import OntoliftError
+from ontolift.cli.options import output_option
 
 app = typer.Typer()
 
@@ -40,15 +40,7 @@ def fetch(
         Ontology, typer.Argument(case_sensitive=False, help="doid is the Disease Ontology.")
     ],
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FOLDER",
-            file_okay=False,
-            help="Where to put it.",
-            show_default="your cache folder",
-        ),
+        Path | None, output_option("Where to put it.", "your cache folder", "FOLDER")
     ] = None,
     release: Annotated[
         str | None,
@@ -65,36 +57,18 @@ def fetch(
 
     UMLS needs your own API key, from UMLS_API_KEY or a prompt.
     """
-    from ontolift_loaders.fetch import Client, fetch_mesh, fetch_obo, fetch_umls
-
-    if release and ontology not in (Ontology.MESH, Ontology.UMLS):
-        raise OntoliftError(f"Only the newest {ontology} can be fetched. Leave out --release.")
-    if release and ontology is Ontology.MESH and not release.isdecimal():
-        raise OntoliftError("A release of MeSH is a year, such as 2025.")
-    api_key = _api_key() if ontology is Ontology.UMLS else ""
-    folder = output or cache_folder() / "ontologies"
-    with _progress_bars() as progress:
-        client = Client(mirror, progress)
-        if ontology is Ontology.UMLS:
-            path = fetch_umls(folder, client, api_key, release)
-        elif ontology is Ontology.MESH:
-            path = fetch_mesh(folder, client, int(release) if release else None)
-        else:
-            path = fetch_obo(ontology, folder, client)
+    key = _typed_key() if ontology is Ontology.UMLS else None
+    with _progress_bars() as bars:
+        path = ol.fetch(
+            ontology, output, release=release, mirror=mirror, api_key=key, progress=bars
+        )
     print(path)
 
 
-def _api_key() -> str:
+def _typed_key() -> str | None:
     """Never an option: the command line shows in shell history and in lists of processes."""
-    key = os.environ.get("UMLS_API_KEY", "").strip()
-    if not key and sys.stdin.isatty():
-        key = getpass("UMLS API key: ").strip()
-    if not key:
-        raise OntoliftError(
-            "UMLS needs a free licence. Copy your API key from "
-            "https://uts.nlm.nih.gov/uts/profile into the environment variable UMLS_API_KEY."
-        )
-    return key
+    is_set = os.environ.get("UMLS_API_KEY", "").strip()
+    return getpass("UMLS API key: ") if not is_set and sys.stdin.isatty() else None
 
 
 @contextmanager

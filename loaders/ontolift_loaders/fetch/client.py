@@ -23,6 +23,9 @@ PAUSES = (1, 2, 4, 8)
 """Seconds before each new attempt."""
 TIMEOUT = 60
 
+OnBytes = Callable[[str, int, int | None], None]
+"""Is told a file's name, the bytes received and the bytes expected."""
+
 _PASSING_STATUSES = {408, 416, 429, 500, 502, 503, 504}
 _LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 
@@ -60,8 +63,7 @@ class _Transfer:
 class Client:
     mirror: str | None = None
     """A server to ask instead of the publishers. It has the same paths."""
-    progress: Callable[[str, int, int | None], None] = lambda name, done, total: None
-    """Is told a file's name, the bytes received and the bytes expected."""
+    progress: OnBytes | None = None
 
     def download(self, url: str, name: str, file: IO[bytes], api_key: str | None = None) -> None:
         address = self._address(url, api_key)
@@ -134,7 +136,8 @@ class Client:
             if not block:
                 return None if total in (None, file.tell()) else broken
             file.write(block)
-            self.progress(transfer.name, file.tell(), total)
+            if self.progress:
+                self.progress(transfer.name, file.tell(), total)
 
 
 def _without(api_key: str | None, text: str) -> str:

@@ -13,7 +13,7 @@ import msgspec
 
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.fetch.client import Client, FetchError, UnavailableError
-from ontolift_loaders.io.output import replacing
+from ontolift_loaders.io import replacing
 from ontolift_loaders.ontologies import mesh
 from ontolift_loaders.ontologies.linked.obo import obo_name, read_obo
 from ontolift_loaders.ontologies.members import Member, list_members

@@ -1,22 +1,19 @@
 """A user's own vocabulary: a CSV, TSV or workbook of terms and their parents."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from ontolift_loaders.documents.columns import plain_name
-from ontolift_loaders.io import delimited, workbook
-from ontolift_loaders.io.header import Fit, Table
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.errors import warn
+from ontolift_loaders.io import Source, plain_name, read_table
 from ontolift_loaders.ontologies.rows import Rows
 from ontolift_loaders.ontologies.tables import OntologyTables
+from ontolift_loaders.phrasing import counted
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
 
-log = logging.getLogger(__name__)
-
-# Column names without case, spaces, punctuation or a closing number, most telling first.
+# Column names without case, spaces or punctuation, most telling first.
 _HEADINGS = {
     "id": "id conceptid termid classid childid identifier curie cui code",
     "name": "name term preferredname preferredterm preferredlabel preflabel conceptname termname "
@@ -27,7 +24,12 @@ _HEADINGS = {
     "types": "type types group semantictype semantictypes semanticgroup tui",
     "definition": "definition definitions description",
 }
-_REPEATABLE = {"parents", "synonyms", "types"}
+_REPEATABLE = ("parents", "synonyms", "types")
+_LIST_HEADINGS = {"synonyms", "aliases", "altlabels", "entryterms"}
+_LIST_COMMA = re.compile(r", |(?<=[^\W\d]{2}),(?=[^\W\d]{2})")
+"""Not the comma of 1,2-dichloroethane or N,N-dimethyltryptamine."""
+_NEEDED = "a table of terms needs a column 'term', and a column 'parent' or 'synonyms'."
+_MEND = "If it is not a table of terms, it is in no format that can be loaded."
 _SHARED_ID = re.compile(r"[A-Za-z][\w.-]*:\S+|C[\dLN]\d{6}")
 _TYPES = {name.casefold(): name for name in GROUP_OF} | {
     name.casefold(): group for group, name in GROUP_NAMES.items()
@@ -37,11 +39,13 @@ _TYPES = {name.casefold(): name for name in GROUP_OF} | {
 @dataclass(frozen=True, slots=True)
 class _Entry:
     place: str
-    id: str
-    name: str
     parents: list[str]
     synonyms: list[str]
+    lists_synonyms: bool
+    """Whether one cell is meant to hold them all."""
     types: list[str]
+    id: str
+    name: str
     definition: str
 
 
@@ -53,6 +57,7 @@ def is_shared_id(concept: str) -> bool:
 def read_term_table(file: Source) -> OntologyTables:
     source = re.sub(r"\W+", "_", file.name.stem).upper()
     entries = list(_entries(file))
+    _check_commas(file, entries)
     index = _Index(file, source, entries)
     rows = Rows()
     unknown_types = set()
@@ -74,15 +79,30 @@ def read_term_table(file: Source) -> OntologyTables:
     for concept, name in index.implied.items():
         rows.names.append((concept, name, source, "", None, "PT", 1))
     if unknown_types:
-        log.warning(
-            "%s: left out %d types, such as %r. Use semantic types (T047) or groups (DISO).",
-            *(file.path, len(unknown_types), min(unknown_types)),
+        warn(
+            f"{file.path}: left out {counted(len(unknown_types), 'type')}, such as "
+            f"{min(unknown_types)!r}. Use semantic types (T047) or groups (DISO)."
         )
     return rows.to_tables(file.path, len(entries))
 
 
 def _split(cells: Iterable[str]) -> list[str]:
     return [value.strip() for cell in cells for value in re.split("[|;]", cell) if value.strip()]
+
+
+def _check_commas(file: Source, entries: Sequence[_Entry]) -> None:
+    """A comma parts "Tylenol, Panadol" but not "Diabetes, type 2". Only a | or ; settles which."""
+    cells = [(entry, cell) for entry in entries if entry.lists_synonyms for cell in entry.synonyms]
+    if any(re.search("[|;]", cell) for _, cell in cells):
+        return
+    for entry, cell in cells:
+        own, listed = (set(re.findall(r"\w+", text.casefold())) for text in (entry.name, cell))
+        if _LIST_COMMA.search(cell) and listed != own:
+            raise file.error(
+                f"{cell!r} may be one synonym or several. Put | between synonyms or, if every "
+                "comma in this column is part of a name, put one | at the end of this cell.",
+                entry.place,
+            )
 
 
 class _Index:
@@ -150,53 +170,33 @@ class _Index:
 
 
 def _entries(file: Source) -> Iterator[_Entry]:
-    for table in _tables(file):
-        columns = _columns(table.header.names)
-        for place, row in table.rows:
-            cells = {column: " ".join(cell.split()) for column, cell in row.items()}
-            values = {
-                role: [cells[column] for column in names if cells[column]]
-                for role, names in columns.items()
-            }
-            yield _Entry(
-                place=place,
-                id="".join(values["id"]),
-                name="".join(values["name"]),
-                parents=values["parents"],
-                synonyms=values["synonyms"],
-                types=values["types"],
-                definition="".join(values["definition"]),
-            )
-
-
-def _tables(file: Source) -> list[Table]:
-    if file.starts_with(*workbook.SIGNATURES):
-        tables = list(workbook.find_tables(file, _judge))
-    else:
-        tables = list(filter(None, [delimited.find_table(file, _judge)]))
-    usable = [table for table in tables if table.header.fit.usable]
-    if not tables:
-        raise file.error("this is not RRF, OBO, MeSH XML, RF2 or a table of terms and parents.")
-    if not usable:
-        raise file.error(
-            "a table of terms needs a column 'term', and a column 'parent' or 'synonyms'. "
-            f"Its columns are: {', '.join(tables[0].header.names)}."
+    roles = {role: names.split() for role, names in _HEADINGS.items()}
+    unusable = None
+    count = 0
+    for row in read_table(file, roles, optional=roles.keys() - {"name"}, mend=_MEND):
+        columns = _numbered_columns(tuple(row.cells))
+        if not (columns["parents"] or columns["synonyms"]):
+            unusable = row
+            continue
+        count += 1
+        single = {role: " ".join(row[role].split()) for role in ("id", "name", "definition")}
+        cells = {column: " ".join(cell.split()) for column, cell in row.cells.items()}
+        parents, synonyms, types = (
+            [cells[column] for column in columns[role] if cells[column]] for role in _REPEATABLE
         )
-    if others := len(tables) - len(usable):
-        log.warning("%s: left out %d sheets with no terms and parents.", file.path, others)
-    return usable
+        lists = [plain_name(column) in _LIST_HEADINGS for column in columns["synonyms"]]
+        yield _Entry(row.place, parents, synonyms, lists == [True], types, **single)
+    if unusable and not count:
+        raise file.error(f"{_NEEDED} Its columns are {', '.join(unusable.cells)}.")
+    if unusable:
+        warn(f"{file.path}: left out the sheets with no parents or synonyms.")
 
 
-def _judge(header: Sequence[str]) -> Fit:
-    columns = _columns(header)
-    usable = bool(columns["name"] and (columns["parents"] or columns["synonyms"]))
-    return Fit(usable, sum(map(len, columns.values())))
-
-
-def _columns(header: Sequence[str]) -> dict[str, list[str]]:
+@lru_cache(maxsize=16)
+def _numbered_columns(header: tuple[str, ...]) -> dict[str, list[str]]:
+    """All the columns of each role that can have several, as in "Parent 1" and "Parent 2"."""
     plain = {column: plain_name(column).rstrip("0123456789") for column in header}
-    columns = {}
-    for role, names in _HEADINGS.items():
-        found = [column for name in names.split() for column in plain if plain[column] == name]
-        columns[role] = found if role in _REPEATABLE else found[:1]
-    return columns
+    return {
+        role: [column for column in header if plain[column] in _HEADINGS[role].split()]
+        for role in _REPEATABLE
+    }
