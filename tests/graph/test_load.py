@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import msgspec
 import pytest
 from filelock import FileLock
 
@@ -44,6 +45,28 @@ def test_pruning_options(cli, tmp_path):
     options = ["--no-prune", "--prune", tmp_path / "ids.txt", "--json"]
     result = cli("load", release(tmp_path / "rrf"), "--graph", tmp_path / "graph", *options)
     assert [one["id"] for one in json.loads(result.out)["summary"]["pruned"]] == ["C2"]
+
+
+def test_the_command_and_the_function_load_alike(cli, tmp_path):
+    folder, ids = release(tmp_path / "rrf"), tmp_path / "ids.txt"
+    ids.write_text("C2\n")
+    options = ["--hierarchy", "msh", "--relations", "none", "--term-types", "MH", "--prune", ids]
+    printed = cli("load", folder, "--graph", tmp_path / "a", *options, "--json").out
+    info = load(
+        folder, tmp_path / "b", hierarchy="msh", relations="none", term_types="MH", prune=ids
+    )
+    assert json.loads(printed) == msgspec.to_builtins(info)
+    assert (info.summary.hierarchy, info.summary.concepts) == (["MSH"], 1)
+
+
+def test_the_graph_remembers_that_its_release_was_not_whole(tmp_path):
+    folder = release(tmp_path / "rrf")
+    (folder / "MRSTY.RRF").unlink()
+    (folder / "MRFILES.RRF").write_text("MRREL.RRF|Related|CUI1|16|40|999|\n")
+    no_types, cut_short = load(folder, tmp_path / "graph").warnings
+    assert "no MRSTY.RRF" in no_types
+    assert "MRFILES.RRF declares 40" in cut_short
+    assert open_graph(tmp_path / "graph").info.warnings == [no_types, cut_short]
 
 
 def test_a_graph_is_replaced_only_on_request(cli, graph, tmp_path):

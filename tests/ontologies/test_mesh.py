@@ -5,7 +5,7 @@ import pytest
 from ontolift_loaders.errors import InputError, OntoliftError
 from ontolift_loaders.ontologies import read_ontologies
 from support.mesh import DESCRIPTORS, SUPPLEMENTS
-from support.ontology_tables import best_name, edges, names
+from support.ontology_tables import best_name, edges, names, relations
 
 
 def read(folder, descriptors=DESCRIPTORS, **filters):
@@ -29,6 +29,13 @@ def test_parents_come_from_trees_actions_and_headings(tmp_path):
         ("MESH:D2", "MESH:D1"),
         ("MESH:C0000001", "MESH:D3"),
     }
+
+
+def test_an_action_is_a_typed_relation_too_and_the_year_is_the_version(tmp_path):
+    tables = read(tmp_path)
+    assert relations(tables) == {("MESH:D3", "has_pharmacological_action", "MESH:D4")}
+    assert tables.versions == {"MSH": "2026"}
+    assert relations(read(tmp_path, relations="none")) == set()
 
 
 def test_groups_come_from_the_branch_or_the_class(tmp_path):

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
+from ontolift.graph.build import build_graph
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.ontologies import read_ontologies
-from support.ontology_tables import best_name, content, edges, merges, names
+from support.ontology_tables import best_name, content, edges, merges, names, relations
 
 FULL_NAME, SYNONYM, DEFINITION = "900000000000003001", "900000000000013009", "900000000000550004"
 US, GB, PREFERRED = "900000000000509007", "900000000000508004", "900000000000548007"
@@ -80,6 +81,39 @@ def test_snapshot(release):
     assert tables.definitions.rows() == [("SNOMEDCT:1", "Fluid.")]
     assert "sct2_Concept_Full.txt" not in tables.rows_read
     assert "Dropsy" in names(read_ontologies([release], suppressed=True))
+
+
+def test_attributes_are_typed_relations_and_every_row_is_accounted_for(release):
+    tables = read_ontologies([release])
+    assert relations(tables) == {("SNOMEDCT:2", "has_finding_site", "SNOMEDCT:1")}
+    assert tables.versions == {"SNOMEDCT_US": "20260101"}
+    assert set(tables.row_uses.drop("source").rows()) == {
+        ("isa", "is-a", 1),
+        ("isa", "unused: suppressed", 1),
+        ("isa", "unused: means no edge", 1),
+        ("has_finding_site", "typed relation", 1),
+    }
+
+
+def test_another_attribute_is_named_after_its_concept_and_metadata_is_pruned(release):
+    folder = release / "Extension"
+    write(folder / "sct2_Concept_Snapshot.txt", "definitionStatusId", "5,1,0")
+    write(
+        folder / "sct2_Description_Snapshot.txt",
+        DESCRIPTION,
+        f"50,1,5,en,{FULL_NAME},Plays part (attribute),0",
+        f"51,1,5,en,{SYNONYM},Plays part,0",
+    )
+    write(folder / "sct2_Relationship_Snapshot.txt", RELATIONSHIP, f"44,1,1,2,0,5,{INFERRED},0")
+    tables = read_ontologies([release], relations="plays_part")
+    assert relations(tables) == {("SNOMEDCT:1", "plays_part", "SNOMEDCT:2")}
+    assert [each.id for each in build_graph(tables).info.summary.pruned] == ["SNOMEDCT:5"]
+
+
+def test_the_stated_hierarchy_serves_when_there_is_no_other(release, caplog):
+    (release / "Snapshot" / "sct2_Relationship_Snapshot.txt").unlink()
+    assert edges(read_ontologies([release])) == {("SNOMEDCT:2", "SNOMEDCT:1")}
+    assert "only stated is-a relationships" in caplog.text
 
 
 def test_a_zip_reads_like_its_folder(release):

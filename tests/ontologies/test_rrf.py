@@ -259,6 +259,14 @@ def test_two_releases_are_read_together_only_when_both_are_named(tmp_path):
     assert read_ontologies(both).rows_read["MRCONSO.RRF"] == 12
 
 
+def test_each_release_in_a_folder_is_offered_under_a_path_that_reads_it_alone(tmp_path):
+    release(release(tmp_path) / "old", atoms=ATOMS[:2])
+    with pytest.raises(InputError, match="2 releases") as refusal:
+        read_ontologies([tmp_path])
+    offered = str(refusal.value).partition("Name one: ")[2].split(", ")
+    assert [read_ontologies(path).rows_read["MRCONSO.RRF"] for path in offered] == [6, 2]
+
+
 def test_medgen(tmp_path):
     files = {
         "MGCONSO": "#CUI|TS|STT|ISPREF|AUI|SAUI|SCUI|SDUI|SAB|TTY|CODE|STR|SUPPRESS|\n"

@@ -35,6 +35,15 @@ def relation(first, rel, second, rela="", *, source="MSH", suppress="N"):
     return f"{first}||CUI|{rel}|{second}||CUI|{rela}|R1||{source}|{source}|||{suppress}||"
 
 
+def both_ways(narrower, upward, broader, downward, **options):
+    """Both rows of one link, whose REL and RELA are written as in "RB/has_form"."""
+    up, down = upward.split("/"), downward.split("/")
+    return [
+        relation(narrower, up[0], broader, *up[1:], **options),
+        relation(broader, down[0], narrower, *down[1:], **options),
+    ]
+
+
 def isa(child, parent, **options):
     """Both rows of one link."""
     return [relation(child, "PAR", parent, **options), relation(parent, "CHD", child, **options)]

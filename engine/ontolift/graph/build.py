@@ -41,7 +41,7 @@ def build_graph(
     edges = hierarchy.place_in_classifications(edges, _groups(concepts))
     relations = _stated_relations(ontology, merging)
 
-    reasons, root_edges = {}, edges.clear()
+    reasons, root_edges = dict[int, str](), edges.clear()
     if prune_functional:
         reasons, root_edges = functional_concepts(concepts, edges, ontology.names, members)
     reasons |= dict.fromkeys(_rows_of(prune, members), "asked for")
