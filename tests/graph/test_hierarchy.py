@@ -143,6 +143,12 @@ def test_an_exact_match_merges_unless_a_source_tells_the_two_apart(
     }
 
 
+def test_a_match_with_what_is_not_loaded_is_a_cross_reference():
+    matches = frame(SAME_AS, ("MSH:D1", "A:1", "MAP"), ("MSH:D2", "NCI:C2", "MAP"))
+    tables = build_graph(replace(ontology({"A:1": "Gout"}), matches=matches))
+    assert tables.concepts["xrefs", "xref_sources"].rows() == [(["MSH:D1"], ["MAP"])]
+
+
 @pytest.mark.parametrize("slice_concepts", [1, 100])
 def test_each_name_and_code_keeps_its_source(tmp_path, monkeypatch, slice_concepts):
     monkeypatch.setattr(concepts, "_SLICE_CONCEPTS", slice_concepts)

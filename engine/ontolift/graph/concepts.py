@@ -68,7 +68,7 @@ def concept_table(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFra
     has_main = pl.col("codes").is_in(pl.col("codes").filter("is_main").implode())
     secondary = codes.filter(~pl.col("is_main"), has_main).select("row", secondary_codes="codes")
     xrefs = (
-        placed(ontology.xrefs)
+        placed(pl.concat([ontology.xrefs, _matches_as_xrefs(ontology)]))
         .join(codes, left_on=["row", "code"], right_on=["row", "codes"], how="anti")
         .group_by("row", xrefs="code")
         .agg(xref_sources=pl.col("source").cast(pl.String).unique().sort().str.join(","))
@@ -89,6 +89,15 @@ def concept_table(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFra
         )
         .drop("row")
     )
+
+
+def _matches_as_xrefs(ontology: OntologyTables) -> pl.DataFrame:
+    """Each end of a match finds the other, even if only that one is loaded."""
+    matches = ontology.matches
+    both_ways = pl.concat([matches, matches.with_columns(left="right", right="left")])
+    found = concepts_of_codes(ontology.names, both_ways["left"])
+    stated = both_ways.join(found, left_on="left", right_on="code")
+    return stated.select("concept", code="right", source="source")
 
 
 def _names_and_codes(atoms: pl.DataFrame, ids: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -9,6 +9,7 @@ import polars as pl
 from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.ontologies import sources, tables
 from ontolift_loaders.ontologies.delimited import Layout, read_blocks
+from ontolift_loaders.ontologies.linked.ontology import LANGUAGES
 from ontolift_loaders.ontologies.members import Member
 from ontolift_loaders.ontologies.selection import Selection
 from ontolift_loaders.ontologies.tables import OntologyTables, Use, conform, retired_ids
@@ -53,19 +54,6 @@ _ATTRIBUTES = {
     "405814001": "has_indirect_procedure_site",
     "411116001": "has_dose_form",
     "762949000": "has_precise_active_ingredient",
-}
-
-_LANGUAGES = {
-    "da": "DAN",
-    "de": "GER",
-    "en": "ENG",
-    "es": "SPA",
-    "et": "EST",
-    "fi": "FIN",
-    "fr": "FRE",
-    "nl": "DUT",
-    "no": "NOR",
-    "sv": "SWE",
 }
 
 # A fully specified name ends in a tag, such as "(disorder)", that tells its hierarchy.
@@ -146,7 +134,7 @@ def read_rf2(members: Sequence[Member], selection: Selection) -> OntologyTables:
     ).join(concepts, on="conceptId", how="semi", maintain_order="left")
     if descriptions.is_empty():
         raise InputError(snapshot.files["Description"][0].path, "it describes no active concept.")
-    language = descriptions["languageCode"].replace(_LANGUAGES).str.to_uppercase()
+    language = descriptions["languageCode"].replace(LANGUAGES).str.to_uppercase()
     wanted = descriptions.with_columns(language=language).filter(
         selection.of_languages(language),
         pl.col("active") | selection.suppressed,
