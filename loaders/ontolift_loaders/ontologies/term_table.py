@@ -29,7 +29,7 @@ _LIST_HEADINGS = {"synonyms", "aliases", "altlabels", "entryterms"}
 _LIST_COMMA = re.compile(r", |(?<=[^\W\d]{2}),(?=[^\W\d]{2})")
 """Not the comma of 1,2-dichloroethane or N,N-dimethyltryptamine."""
 _NEEDED = "a table of terms needs a column 'term', and a column 'parent' or 'synonyms'."
-_MEND = "If it is not a table of terms, it is in no format that can be loaded."
+_MEND = "Nor is this RRF, MeSH XML, RF2, OBO, OWL, SKOS, OBO Graph JSON or SSSOM."
 _SHARED_ID = re.compile(r"[A-Za-z][\w.-]*:\S+|C[\dLN]\d{6}")
 _TYPES = {name.casefold(): name for name in GROUP_OF} | {
     name.casefold(): group for group, name in GROUP_NAMES.items()

@@ -173,13 +173,13 @@ class _Comparison:
         return is_unique and self.titles is Titles.EQUAL
 
     def _by_text(self) -> bool:
-        """Notices share their wording, so under other titles a text needs its authors too."""
+        """Notices and digests repeat a text, so under another title it needs its citation too."""
         if self.titles is None:
             if self.a.id and self.a.id == self.b.id:
                 return bool(self.abstract) or same_text(self.a, self.b)
             return same_text(self.a, self.b)
         return self._has_same_telling_text() and (
-            bool(self.authors) or self.titles is Titles.EXTENDED
+            bool(self.authors and self.journal) or self.titles is Titles.EXTENDED
         )
 
     def _has_same_telling_text(self) -> bool:
