@@ -106,10 +106,10 @@ def _recognise(
                 yield one_file(member, kind, mesh.read_mesh)
             else:
                 yield _Ontology(member.path, None, [member], OntologyTables)
-        elif found := linked.recognise(head):
+        elif found := linked.recognise(head, selection):
             title, reader = found
             if resolved in named or _is_first_edition(member, members.values()):
-                yield one_file(member, title, partial(reader, selection=selection))
+                yield one_file(member, title, reader)
         elif resolved in named:  # A release's own folder has tables that are no vocabulary.
             yield one_file(member, None, read_term_table)
     if rf2:

@@ -135,6 +135,7 @@ class _Merge:
     def _extras(self) -> dict[str, Any]:
         """Columns are matched as they are when read: "Included" is "included"."""
         values, columns = defaultdict(list), defaultdict(list)
+        value: Any
         for copy in self.copies:
             seen = set()
             for column, value in copy.extras.items():
@@ -145,7 +146,7 @@ class _Merge:
         extras: dict[str, Any] = {}
         for name, given in values.items():
             if name in ACCOUNTS:
-                value: Any = list(distinct(item for cell in given for item in _listed(cell)))
+                value = list(distinct(item for cell in given for item in _listed(cell)))
             elif name in GATHERED:
                 value = _lines(given)
             elif name in WORDED_DIFFERENTLY:

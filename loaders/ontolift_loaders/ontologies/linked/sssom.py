@@ -9,7 +9,6 @@ from ontolift_loaders.io import Source, open_input, read_table
 from ontolift_loaders.ontologies.linked.codes import code, local_name
 from ontolift_loaders.ontologies.linked.ontology import ROLE_OF_PROPERTY, Role
 from ontolift_loaders.ontologies.rows import Rows
-from ontolift_loaders.ontologies.selection import Selection
 from ontolift_loaders.ontologies.tables import OntologyTables
 
 log = logging.getLogger(__name__)
@@ -25,7 +24,7 @@ _ROLES = {
 _MATCH_PROPERTIES = {name.lower() for name, role in ROLE_OF_PROPERTY.items() if role is Role.MATCH}
 
 
-def read_sssom(file: Source, selection: Selection) -> OntologyTables:
+def read_sssom(file: Source) -> OntologyTables:
     namespaces, table = _parts(file)
 
     def codes(name: str) -> list[str]:
@@ -43,7 +42,7 @@ def read_sssom(file: Source, selection: Selection) -> OntologyTables:
             is_denied = row["predicate_modifier"] or "sssom:NoTermFound" in ends
             if is_match and all(ends) and not is_denied:
                 exact += 1
-                rows.matches += [(*pair, "SSSOM") for pair in product(*map(codes, ends))]
+                rows.matches += [(a, b, "SSSOM") for a, b in product(*map(codes, ends))]
     if not exact:
         raise file.error("no mapping is a skos:exactMatch, and only those merge concepts.")
     log.info("%s: %s of %s mappings are exact matches.", file.path, f"{exact:,}", f"{count:,}")
