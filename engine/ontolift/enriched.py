@@ -136,6 +136,28 @@ class EnrichedDocument(Struct, kw_only=True):
         start, end = self.sections.get(name, (0, 0))
         return self.text[start:end]
 
+    def covers(self, document: Document) -> bool:
+        """Whether each section of `document` is here, unchanged."""
+        text, spans = document.text, document.sections.items()
+        return text == self.text or all(text[a:b] == self.section(name) for name, (a, b) in spans)
+
+    def cut_to(self, document: Document) -> Self:
+        """This enrichment without tokens, for a document that it `covers`."""
+        text, sections, mentions = document.text, document.sections, self.mentions
+        if text != self.text:
+            mentions = []
+            for name, (new_start, _) in sections.items():
+                start, end = self.sections.get(name, (0, 0))
+                shift = new_start - start
+                mentions += [
+                    replace(mention, start=mention.start + shift, end=mention.end + shift)
+                    for mention in self.mentions
+                    if start <= mention.start < end
+                ]
+        return replace(
+            self, id=document.id, text=text, sections=sections, mentions=mentions, tokens=[]
+        )
+
     def to_document(self) -> Document:
         """The document that this was made from, as it would be read from an enriched file."""
         title, abstract, body, keywords = map(self.section, SECTIONS)

@@ -28,11 +28,6 @@ class Enriching:
     graph: str | None
     given: dict[str, Any]
     """The settings that the user chose, with their files already read."""
-    files: list[Path]
-    """Those files, which no output may replace."""
-
-    def settings(self, defaults: Settings | None = None, **more: Any) -> Settings:
-        return (defaults or Settings()).but(**more | self.given)
 
 
 def _list(help: str, *names: str) -> Any:
@@ -79,23 +74,21 @@ def _enriching(
     ] = None,
     tuned: Annotated[Path | None, _file("Apply what `ontolift tune` learned.")] = None,
 ) -> Enriching:
-    files = {"extra_terms": extra_terms, "blocked_terms": blocked_terms, "tuned": tuned}
     lists = {"types": types, "sources": sources, "hierarchy": hierarchy, "codes": codes}
     values: dict[str, Any] = {
         "match": match,
         "wsd": wsd,
         "max_distance": max_distance,
         "min_confidence": min_confidence,
-        **files,
+        "extra_terms": extra_terms,
+        "blocked_terms": blocked_terms,
+        "tuned": tuned,
         **{name: listed(items) or None for name, items in lists.items()},
     }
     chosen = {name: value for name, value in values.items() if value is not None}
     settings = Settings(**chosen)
     given = {name: getattr(settings, name) for name in chosen}
-    from ontolift.graph.folder import files_of
-    from ontolift.graph.store import locate
-
-    return Enriching(graph, given, [*filter(None, files.values()), *files_of(locate(graph))])
+    return Enriching(graph, given)
 
 
 enriches = option_group("enriching", _enriching)

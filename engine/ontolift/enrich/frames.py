@@ -46,7 +46,7 @@ class EnrichedDocuments(Iterator[EnrichedDocument]):
 
     def to_pandas(self, per: Per = "document") -> Any:
         """As `to_polars`. It needs pandas."""
-        import pandas  # type: ignore[import-untyped]
+        import pandas
 
         return pandas.DataFrame(self.to_polars(per).to_dict(as_series=False))
 

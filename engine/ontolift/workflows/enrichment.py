@@ -1,7 +1,7 @@
 """Making sure that records are enriched as a classifier needs, whatever they brought along."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import chain
@@ -13,7 +13,7 @@ from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
 from ontolift.execution import Progress, run_on_documents
 from ontolift.formats.enriched_files import RecordDecoder
 from ontolift.graph.protocol import GraphError, OntologyGraph
-from ontolift.graph.store import GraphLike, locate, open_graph, using_graph
+from ontolift.graph.store import GraphLike, locate, using_graph
 from ontolift.settings import Settings
 from ontolift_loaders.documents import Document, as_documents
 from ontolift_loaders.errors import OntoliftError, warn
@@ -137,7 +137,8 @@ class OnDemandEnricher:
                 f"by version {needs.matcher}, which may find other concepts. Enrich and "
                 "train with the same Ontolift for the best results."
             )
-        return _cut_to(document, self._decoder.enriched(document))
+        whole = self._decoder.enriched(document)
+        return whole.cut_to(document) if whole.covers(document) else None
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -172,94 +173,8 @@ def _serves(given: Provenance, wanted: Provenance) -> bool:
     return is_deep_enough and is_alike and given.terms == wanted.terms
 
 
-def _cut_to(document: Document, whole: EnrichedDocument) -> EnrichedDocument | None:
-    """A record's enrichment, less the sections that it has since lost. None if it was edited."""
-    text, mentions = document.text, []
-    for name, (new_start, new_end) in document.sections.items():
-        start, end = whole.sections.get(name, (0, 0)) if whole.sections else (0, len(whole.text))
-        if whole.text[start:end] != text[new_start:new_end]:
-            return None
-        inside = (mention for mention in whole.mentions if start <= mention.start < end)
-        if shift := new_start - start:
-            inside = (replace(m, start=m.start + shift, end=m.end + shift) for m in inside)
-        mentions += inside
-    return replace(
-        whole, id=document.id, text=text, sections=document.sections, mentions=mentions, tokens=[]
-    )
-
-
 def _lists_missing() -> OntoliftError:
     return OntoliftError(
         "These records were enriched with term lists that only the first line of the enriched "
         "file holds. Keep that line, or give `extra_terms=`, `blocked_terms=` or `tuned=` again."
     )
-
-
-class Lifter(ExitStack):
-    """Gives all documents the same enrichment, and opens the graph only if one needs it.
-
-    `settings=None` gives words alone. `fingerprint` insists on one graph; `owner` says who does.
-    """
-
-    def __init__(
-        self,
-        location: str | None,
-        settings: Settings | None,
-        fingerprint: str | None = None,
-        owner: str = "the first record",
-    ) -> None:
-        super().__init__()
-        self._location, self._settings = location, settings
-        self._fingerprint, self._owner = fingerprint, owner
-
-    def lift(self, documents: Sequence[Document]) -> list[EnrichedDocument]:
-        from ontolift.classify.reuse import brought_enrichment, provenance_of, without_concepts
-
-        if self._settings is None:
-            return [without_concepts(document) for document in documents]
-        ready = [self._serves(provenance_of(document), document.id) for document in documents]
-        raw = [document for document, done in zip(documents, ready, strict=True) if not done]
-        fresh = self._enricher.enrich(raw) if raw else iter(())
-        lifted = []
-        for document, done in zip(documents, ready, strict=True):
-            lifted.append(brought_enrichment(document) if done else next(fresh))
-            lifted[-1].tokens = []  # Classifiers read the mentions, and memory is better spent.
-        return lifted
-
-    def concept_names(self, ids: Iterable[str]) -> dict[str, str]:
-        try:
-            graph = self._graph
-        except OntoliftError as error:
-            warn(f"The model will show hypernyms by id, not by name. {error}")
-            return {}
-        return {id_: concept.name for id_, concept in graph.concepts(ids).items()}
-
-    def _serves(self, brought: Provenance | None, record: str) -> bool:
-        from ontolift.classify.reuse import serves
-
-        if brought is None or self._settings is None:
-            return False
-        if self._fingerprint not in (None, brought.graph):
-            raise OntoliftError(
-                f"Record {record} was enriched with another graph ({brought.graph[:12]}) than "
-                f"{self._owner} ({self._fingerprint:.12}). Enrich it again with that graph, or "
-                "train again with this one."
-            )
-        return self._fingerprint is not None and serves(brought.settings, self._settings)
-
-    @cached_property
-    def _graph(self) -> OntologyGraph:
-        graph = self.enter_context(open_graph(self._location))
-        if self._fingerprint not in (None, graph.info.fingerprint):
-            raise OntoliftError(
-                f"The graph at {graph.location} ({graph.info.fingerprint[:12]}) is not the one "
-                f"behind {self._owner} ({self._fingerprint:.12}). Name that one with --graph, or "
-                "train again with this one."
-            )
-        return graph
-
-    @cached_property
-    def _enricher(self) -> "Enricher":
-        from ontolift.enrich import Enricher
-
-        return Enricher(self._graph, self._settings)
