@@ -11,7 +11,6 @@ services:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of 8 characters or more}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
-      NEO4J_browser_allow__outgoing__connections: "false"
       NEO4J_server_memory_heap_max__size: 1g
       NEO4J_server_memory_pagecache_size: 1g
       NEO4J_db_tx__log_rotation_retention__policy: keep_none

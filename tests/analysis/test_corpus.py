@@ -101,7 +101,7 @@ def test_what_others_added_is_kept(cli, address, enrich, mentions, database, lis
     assert database.read(authored)[0].values() == [True, True]
 
     removal = cli("corpus", "remove", "papers", "--graph", address)
-    assert "relationships of your own" in removal.err
+    assert "for relationships of your own" in removal.err
     assert (mentions(), listed()) == ([("1", ["D4"])], [])
     assert database.read(authored)[0].values() == [True, False]
     assert "no corpus 'papers'" in cli("corpus", "remove", "papers", "--graph", address).err
@@ -146,7 +146,7 @@ def test_mentions_outlive_a_reload(cli, address, enrich, mentions, listed, datab
         earlier = Enricher(graph).enrich_text("Hypertension")
 
     write_graph(cardiology(without=["D8"], same_as=[("R2", "R3")]), address, replace=True)
-    assert "such as D8" in caplog.text
+    assert "of your own: D8" in caplog.text
     assert mentions() == [("1", ["D4", "R2"]), ("2", ["R2"])]
     assert (listed()[0]["current"], listed()[0]["retired_concepts"]) == (False, 1)
     retired = cli("query", "retired-concepts", "-p", "corpus=papers", "--graph", address, "--json")

@@ -1,6 +1,6 @@
-"""`enrich` on a server of its own, which these tests kill and start again."""
+"""`enrich` on a server that is killed and started again."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -8,19 +8,16 @@ import pytest
 from ontolift.graph.neo4j import connection, server
 from ontolift_loaders.documents import reading
 from support.corpora import write_drug_graph
-from support.neo4j import free_port
+from support.neo4j import empty
 from support.processes import ending
 
 
 @pytest.fixture
-def local(java, tmp_path, monkeypatch):
-    monkeypatch.delenv("NEO4J_PASSWORD", raising=False)
-    try:
-        started = server.start(tmp_path / "neo4j", free_port())
-        write_drug_graph(started.uri)
-        yield started
-    finally:
-        server.stop(tmp_path / "neo4j")
+def local(restartable):
+    with closing(connection.Connection(restartable.uri)) as db:
+        empty(db)
+    write_drug_graph(restartable.uri)
+    return restartable
 
 
 def test_a_run_outlasts_a_restart_and_fails_plainly_without_one(

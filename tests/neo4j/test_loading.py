@@ -9,13 +9,18 @@ from pathlib import Path
 import pytest
 
 from ontolift.graph.neo4j import generations, loading
-from ontolift.graph.neo4j.lock import Writer
+from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph, write_graph
 from ontolift_cypher import query
-from support.graphs import tables_from_edges
+from support.graphs import tables_from_edges, with_edges
+from support.neo4j import operators
 
-OLD = tables_from_edges([("B", "A"), ("C", "B"), ("D", "B"), ("gone", "A")])
+OLD = with_edges(
+    tables_from_edges([("B", "A"), ("C", "B"), ("D", "B"), ("gone", "A")]),
+    {},
+    {("gone", "may_treat", "C"): ["X"], ("B", "filed_under", "gone"): ["X"]},
+)
 NEW = tables_from_edges([("B", "A"), ("C", "A"), ("E", "C")], same_as=[("C", "D")])
 MENTION = "MATCH (c:Concept {id: $id}) CREATE (:Document)-[:MENTIONS {count: 2}]->(c)"
 
@@ -36,6 +41,7 @@ def answering(address):
     [match] = [tables for tables in (OLD, NEW) if tables.info == stored.info]
     assert stored.concepts.equals(match.concepts)
     assert stored.isa.equals(match.isa)
+    assert stored.relations.equals(match.relations)
     return match
 
 
@@ -96,8 +102,11 @@ def test_users_isa_edges_change_no_answer(db):
     with open_graph(db.address) as graph:
         db.write(
             "MATCH (c:Concept {id: 'C'}), (g:Concept {id: 'gone'}) "
-            "CREATE (c)-[:ISA]->(g), (c)-[:ISA]->(:Concept {id: 'mine'})"
+            "CREATE (c)-[:ISA]->(g), (c)-[:ISA]->(:Concept {id: 'mine'}), "
+            "(c)-[:MAY_TREAT {sources: ['X']}]->(g), (c)-[:FILED_UNDER {sources: ['X']}]->(g)"
         )
+        assert graph.relations(["C"]) == {"C": []}
+        assert graph.within("X").hypernyms(["C", "B"], None) == {"C": {}, "B": {"gone": 1}}
         assert graph.hypernyms(["C"], None) == {"C": {"B": 1, "A": 2}}
         assert graph.distances([("C", "gone")], 5) == [3]
         assert graph.paths([("C", "gone")], 5) == [("C", "B", "A", "gone")]
@@ -120,54 +129,107 @@ def test_users_relationships_follow_their_concepts(db, caplog, monkeypatch):
     assert rows(db, mentions) == [("B", 2), ("B", 2), ("C", 2)]
     assert rows(db, from_a) == [("ISA", "B"), ("SELF", "A"), ("odd `type", "B")]
     assert rows(db, "MATCH (:Document)-->(c:OntoliftRetired) RETURN c.id") == [("gone",)]
-    assert "such as gone" in caplog.text
+    assert "of your own: gone" in caplog.text
 
     write_graph(OLD, db.address, replace=True)
     assert rows(db, mentions) == [("B", 2), ("B", 2), ("C", 2), ("gone", 2)]
     assert_nothing_is_left_over(db, OLD, foreign_nodes=4)
 
 
+def test_users_properties_and_labels_follow_their_concepts(db, caplog):
+    db.write("CREATE CONSTRAINT theirs FOR (n:Checked) REQUIRE n.ticket IS UNIQUE")
+    write_graph(OLD, db.address)
+    for id_, change in {
+        "A": "c:`odd ``label`",
+        "B": "c:Checked, c.ticket = 7, c.`odd key` = [1, 2]",
+        "C": "c.note = 'of C'",
+        "D": "c.note = 'of D', c.rank = 0.5",
+        "gone": "c.note = 'of gone'",
+    }.items():
+        db.write(f"MATCH (c:Concept {{id: $id}}) SET {change}", id=id_)
+    theirs = "RETURN c.id, c:Checked OR c:`odd ``label`, c.note, [c.ticket, c.`odd key`, c.rank]"
+
+    write_graph(NEW, db.address, replace=True)
+    assert rows(db, f"MATCH (c:Concept) {theirs}") == [
+        ("A", True, None, [None, None, None]),
+        ("B", True, None, [7, [1, 2], None]),
+        ("C", False, "of C", [None, None, 0.5]),
+        ("E", False, None, [None, None, None]),
+    ]
+    retired = "MATCH (c:OntoliftRetired) RETURN c.id, c.note"
+    assert rows(db, retired) == [("D", "of D"), ("gone", "of gone")]
+    assert "Your properties on D differ" in caplog.text
+    assert answering(db.address) is NEW
+
+    write_graph(OLD, db.address, replace=True)
+    notes = "MATCH (c:Concept) WHERE c.note IS NOT NULL RETURN c.id, c.note"
+    assert rows(db, notes) == [("C", "of C"), ("D", "of D"), ("gone", "of gone")]
+    assert_nothing_is_left_over(db, OLD)
+
+
 class Killed(BaseException):
     """Like kill -9, this gets no clean-up from the load."""
 
 
-@pytest.mark.parametrize(
-    ("dies_after", "survivor"),
-    [
-        ("CREATE (concept:", OLD),
-        ("DROP INDEX ontolift_name", OLD),
-        ("AS hidden", OLD),
-        ("SET graph = $pointer", NEW),
-        ("DELETE theirs", NEW),
-        ("DELETE ours", NEW),
-    ],
-    ids=["staging", "unindexing", "relabelling", "committing", "reattaching", "deleting"],
-)
-def test_a_load_that_dies_leaves_a_whole_graph(db, monkeypatch, dies_after, survivor):
+@pytest.fixture
+def load_watched(db, monkeypatch):
+    """Loads NEW over OLD and a user's additions, with a call after each write."""
     write_graph(OLD, db.address)
-    db.write(MENTION, id="B")
-    write = Writer.write
+    db.write(MENTION + " SET c.note = 'mine'", id="B")
+    monkeypatch.setattr(generations, "RELABEL_ROWS", 2)
+    monkeypatch.setattr(generations, "CHANGE_ROWS", 2)
+    write = Connection.write
 
-    def dying(self, text, /, **parameters):
-        records = write(self, text, **parameters)
-        if dies_after in text:
-            raise Killed
-        return records
+    def load(after_write):
+        def watched(*arguments, **parameters):
+            records = write(*arguments, **parameters)
+            after_write()
+            return records
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Writer, "write", dying)
-        patch.setattr(generations, "RELABEL_ROWS", 2)
-        patch.setattr(generations, "CHANGE_ROWS", 2)
-        with pytest.raises(Killed):
+        with monkeypatch.context() as patch:
+            patch.setattr(Connection, "write", watched)
             write_graph(NEW, db.address, replace=True)
-    assert answering(db.address) is survivor
-    if dies_after == "AS hidden":
-        with open_graph(db.address) as graph, pytest.raises(GraphError, match="was stopped"):
-            graph.run("MATCH (c:Concept) RETURN c")
 
-    write_graph(NEW, db.address, replace=True)
-    assert rows(db, "MATCH (:Document)-[:MENTIONS]->(c:Concept) RETURN c.id") == [("B",)]
+    yield load
+    assert rows(db, "MATCH (:Document)-->(c:Concept) RETURN c.id, c.note") == [("B", "mine")]
     assert_nothing_is_left_over(db, NEW, foreign_nodes=1)
+
+
+def test_a_whole_graph_answers_after_every_write_of_a_load(db, load_watched):
+    states = []
+
+    def look():
+        try:
+            with open_graph(db.address) as graph:
+                public = len(graph.run("MATCH (c:Concept) RETURN c"))
+        except GraphError:
+            public = "refused"
+        states.append(("old" if answering(db.address) is OLD else "new", public))
+
+    load_watched(look)
+    stages = [state for state, _ in itertools.groupby(states)]
+    assert stages == [("old", 5), ("old", "refused"), ("new", "refused"), ("new", 4)]
+
+
+def test_each_load_clears_up_after_the_one_that_died_before_it(db, load_watched):
+    def die_after(writes):
+        made = itertools.count(1)
+
+        def count():
+            if next(made) == writes:
+                raise Killed
+
+        return count
+
+    survivors = []
+    for writes in itertools.count(7, 7):
+        try:
+            load_watched(die_after(writes))
+            break
+        except Killed:
+            survivors.append(answering(db.address))
+    assert survivors[0] is OLD
+    assert survivors[-1] is NEW
 
 
 def test_kill_9_frees_the_lock_and_a_half_loaded_graph_is_no_graph(db):
@@ -198,9 +260,14 @@ def test_of_two_loads_at_once_one_wins_and_the_other_is_told(db):
 
 def test_a_damaged_graph_or_an_unknown_format_is_refused(db):
     write_graph(OLD, db.address)
-    db.write("MATCH (:Concept {id: 'C'})-[isa]->() DELETE isa")
-    with pytest.raises(GraphError, match="damaged"):
-        open_graph(db.address)
+    # A relation goes; then an ISA edge goes, and others make up the number.
+    for change in (
+        "MATCH ()-[r:MAY_TREAT]->() DELETE r",
+        "MATCH (c {id: 'C'})-[r:ISA]->(b) DELETE r CREATE (c)-[:MINE]->(b), (c)-[:MINE]->(b)",
+    ):
+        db.write(change)
+        with pytest.raises(GraphError, match="damaged"):
+            open_graph(db.address)
     db.write("MATCH (graph:OntoliftGraph) SET graph.format = 99")
     with pytest.raises(GraphError, match="format 99"):
         open_graph(db.address)
@@ -209,10 +276,6 @@ def test_a_damaged_graph_or_an_unknown_format_is_refused(db):
 def test_an_id_too_long_to_index_is_refused(db):
     with pytest.raises(GraphError, match="more than 2000 characters"):
         write_graph(tables_from_edges([("x" * 9000, "A")]), db.address)
-
-
-def operators(plan):
-    return [plan["operatorType"], *itertools.chain(*map(operators, plan.get("children", [])))]
 
 
 def test_analysts_and_the_engine_reach_concepts_through_indexes(db):
@@ -231,9 +294,10 @@ def test_analysts_and_the_engine_reach_concepts_through_indexes(db):
         query("engine/hyponyms", **gaps): "VarLengthExpand(Pruning,BFS",
         query("engine/distances", **gaps): "ShortestPath",
         query("engine/scan", **gaps): "NodeIndexSeekByRange",
+        query("engine/edges", **gaps): "NodeIndexSeekByRange",
+        query("engine/relations", **gaps): "NodeIndexSeek",
     }
-    with db.session() as session:
-        for text, operator in wanted.items():
-            plan = " ".join(operators(session.run(f"EXPLAIN {text}").consume().plan))
-            assert operator in plan
-            assert not any(slow in plan for slow in ("LabelScan", "AllNodesScan", "Expand(Into)"))
+    for text, operator in wanted.items():
+        plan = operators(db, text)
+        assert operator in plan
+        assert not any(slow in plan for slow in ("LabelScan", "AllNodesScan", "Expand(Into)"))

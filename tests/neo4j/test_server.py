@@ -1,66 +1,52 @@
-"""The launcher, on a server of its own, which these tests stop and restart."""
+"""The launcher, on a server which these tests stop and restart."""
 
 import json
 import logging
 import socket
 import stat
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from zipfile import ZipFile
 
+import msgspec
 import psutil
 import pytest
 from polars.testing import assert_frame_equal
 
+from ontolift.graph import neo4j_status
 from ontolift.graph.neo4j import bulk, connection, runtime, server
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph, write_graph
-from support.graphs import tables_from_edges
-from support.neo4j import empty, free_port
+from support.graphs import tables_from_edges, with_edges
+from support.neo4j import compose_settings, empty, free_port
 
-TABLES = tables_from_edges(
+BUILT = tables_from_edges(
     [("B", "A"), ("007", "B"), ('q"\\', "B")],
     {"A": ['say "a", b;c', "two\nlines\r\n", " spaced ", "\\"], "B": "語" * 4000},
     same_as=[("A", "Z")],
     types={"A": "T047"},
     definitions={"A": 'It ends in a backslash \\", or\nnot\\'},
 )
-
-
-@pytest.fixture(autouse=True)
-def no_password_given(monkeypatch):
-    monkeypatch.delenv("NEO4J_PASSWORD", raising=False)
-
-
-@pytest.fixture(scope="module")
-def home(java, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("own server")
-    yield folder
-    server.stop(folder)
+TABLES = with_edges(
+    BUILT,
+    {("B", "A"): ["MSH", "NCI"]},
+    {("007", "may_treat", "A"): ["X"], ("A", "match", "B"): ["Y"]},
+)
 
 
 @pytest.fixture
-def local(home):
-    return server.running_in(home) or server.start(home, free_port())
-
-
-def test_two_starts_at_once_give_one_server_off_the_taken_port(home, monkeypatch):
-    server.stop(home)
-    with socket.create_server((server.HOST, 0)) as taken, ThreadPoolExecutor(2) as pool:
-        port = taken.getsockname()[1]
-        with pytest.raises(GraphError, match=f"Port {port} is in use"):
-            server.start(home, port)
-        monkeypatch.setattr(server, "DEFAULT_PORT", port)
-        first, second = pool.map(server.start, [home, home])
-    assert first.process.pid == second.process.pid
-    assert first.port != port
+def local(restartable):
+    return restartable
 
 
 def test_start_again_and_status_report_the_same_server(local, cli):
     for arguments in (["start", "--home", local.home], ["status", "--port", local.port]):
         report = json.loads(cli("neo4j", *arguments, "--json").out)
         assert (report["uri"], report["pid"]) == (local.uri, local.process.pid)
+        assert report == msgspec.to_builtins(neo4j_status(str(local.home)))
     assert "already running" in cli("neo4j", "start", "--home", local.home, "--port", 1).err
 
 
@@ -75,6 +61,38 @@ def test_the_server_is_private(local, cli):
     with closing(connection.Connection(f"neo4j://localhost:{local.port}")) as db:
         [setting] = db.read("SHOW SETTINGS 'dbms.usage_report.enabled'")
     assert setting["value"] == "false"
+
+
+def test_community_edition_takes_the_compose_files_settings(local):
+    """A setting that it does not know stops it from starting, if it validates strictly."""
+    wanted = [*compose_settings(), "server.config.strict_validation.enabled"]
+    with closing(connection.Connection(local.uri)) as db:
+        rows = db.read("SHOW SETTINGS $names YIELD name, value, isExplicitlySet", names=wanted)
+    assert {row["name"] for row in rows if row["isExplicitlySet"]} == set(compose_settings())
+    assert ["server.config.strict_validation.enabled", "true", False] in map(list, rows)
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_the_database_is_the_one_that_the_environment_names(local, monkeypatch, scheme):
+    address = f"{scheme}://127.0.0.1:{local.port}"
+    monkeypatch.setenv("NEO4J_DATABASE", "neo4j")
+    with closing(connection.Connection(address)) as db:
+        assert db.read("CALL db.info() YIELD name RETURN name")[0]["name"] == "neo4j"
+        db.database = "elsewhere"
+        for call in (db.read, db.write, db.write_in_batches):
+            with pytest.raises(GraphError, match="no database"):
+                call("RETURN 1")
+    monkeypatch.setenv("NEO4J_DATABASE", "elsewhere")
+    with pytest.raises(GraphError, match="no database 'elsewhere'"):
+        write_graph(TABLES, address, replace=True)
+
+
+def test_the_host_programs_logging_is_left_alone():
+    script = (
+        "import logging; logging.basicConfig(); import ontolift.graph.neo4j.store; "
+        "logging.getLogger('neo4j').warning('heard')"
+    )
+    assert b"heard" in subprocess.run([sys.executable, "-c", script], capture_output=True).stderr
 
 
 def test_a_wrong_password_is_refused_and_not_shown(local, monkeypatch):
@@ -100,6 +118,7 @@ def test_the_bulk_importer_stores_the_same_graph_but_only_in_an_empty_database(
     with open_graph(local.uri) as graph:
         assert_frame_equal(graph.tables().concepts, TABLES.concepts)
         assert_frame_equal(graph.tables().isa, TABLES.isa)
+        assert_frame_equal(graph.tables().relations, TABLES.relations)
         assert graph.resolve(["Z"]) == {"Z": "A"}
 
 
@@ -119,15 +138,20 @@ def test_a_reader_fails_while_the_server_is_gone_and_outlasts_a_restart(local, m
         restart.join()
 
 
-def test_the_password_is_withheld_once_its_server_has_gone(local):
+def test_once_its_port_is_taken_the_password_is_withheld_and_two_starts_give_one_server(local):
     credentials = connection._LocalPassword(local)
     local.process.kill()
     with suppress(psutil.NoSuchProcess):
         local.process.wait()
-    with socket.create_server((server.HOST, local.port)):
+    with socket.create_server((server.HOST, local.port)), ThreadPoolExecutor(2) as pool:
         assert server.listening_on(local.port) is None
         with pytest.raises(connection.ServiceUnavailable):
             credentials.get_auth()
+        with pytest.raises(GraphError, match=f"Port {local.port} is in use"):
+            server.start(local.home, local.port)
+        first, second = pool.map(server.start, [local.home] * 2)
+    assert first.process.pid == second.process.pid
+    assert first.port != local.port
 
 
 def test_an_unreachable_server_is_named(cli):

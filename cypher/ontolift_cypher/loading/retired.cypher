@@ -1,3 +1,3 @@
-// The old concepts that users' relationships still hang on.
+// The old concepts that still hold something of users'.
 MATCH (old:OntoliftRetired)
 RETURN elementId(old) AS element, old.id AS id ORDER BY id

@@ -1,12 +1,16 @@
 """`ontolift neo4j`: a local server, without Docker."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import ontolift as ol
 from ontolift.cli.console import print_json
 from ontolift.cli.options import JsonOption
+
+if TYPE_CHECKING:
+    from ontolift.graph.neo4j.server import Status
 
 app = typer.Typer()
 group = typer.Typer(help="Run a local Neo4j server, without Docker.", no_args_is_help=True)
@@ -34,56 +38,29 @@ PortOption = Annotated[
 @group.command()
 def start(home: HomeOption = None, port: NewPortOption = None, json: JsonOption = False) -> None:
     """Start the server on loopback, fetching Neo4j the first time. Needs Java 17 or 21."""
-    from ontolift.graph.neo4j import server
-
-    _report(server.start(server.resolve_home(home), port).home, json)
+    _report(ol.graph.start_neo4j(home, port), json)
 
 
 @group.command()
 def stop(home: HomeOption = None, port: PortOption = None, json: JsonOption = False) -> None:
     """Stop the server. Its data stays."""
-    from ontolift.graph.neo4j import server
-
-    home = _find_home(home, port)
-    if home and server.stop(home) and not json:
-        print(f"Stopped Neo4j. Its data stays in {home}")
-    else:
-        _report(home, json)
+    _report(ol.graph.stop_neo4j(home, port), json)
 
 
 @group.command()
 def status(home: HomeOption = None, port: PortOption = None, json: JsonOption = False) -> None:
     """Say whether the server is running, and at which address."""
-    _report(_find_home(home, port), json)
+    _report(ol.graph.neo4j_status(home, port), json)
 
 
-def _find_home(home: Path | None, port: int | None) -> Path | None:
-    from ontolift.graph.neo4j import server
-
-    if home or not port:
-        return server.resolve_home(home)
-    found = server.listening_on(port)
-    return found.home if found else None
-
-
-def _report(home: Path | None, json: bool) -> None:
-    from ontolift.graph.neo4j import server
-
-    found = server.running_in(home) if home else None
+def _report(found: "Status", json: bool) -> None:
     if json:
-        print_json(
-            {
-                "running": found is not None,
-                "uri": found and found.uri,
-                "home": home and str(home),
-                "pid": found and found.process.pid,
-                "username": found and server.USERNAME,
-                "password_file": found and str(found.password_file),
-            }
-        )
-    elif found:
-        print(f"Neo4j is {'running' if found.is_listening() else 'starting'} at {found.uri}")
+        print_json(found)
+    elif found.running:
+        print(f"Neo4j is {'running' if found.listening else 'starting'} at {found.uri}")
         print(f"Use it with --graph {found.uri}; Ontolift finds the password by itself.")
-        print(f"Other clients: user {server.USERNAME}, password in {found.password_file}")
+        print(f"Other clients: user {found.username}, password in {found.password_file}")
+    elif found.home:
+        print(f"No Neo4j server is running in {found.home}")
     else:
-        print(f"No Neo4j server is running in {home}" if home else "No server of yours is there.")
+        print("No server of yours is there.")

@@ -1,3 +1,8 @@
+from .neo4j.corpus import list_corpora as list_corpora
+from .neo4j.corpus import remove_corpus as remove_corpus
+from .neo4j.server import neo4j_status as neo4j_status
+from .neo4j.server import start_neo4j as start_neo4j
+from .neo4j.server import stop_neo4j as stop_neo4j
 from .protocol import Concept as Concept
 from .protocol import ConceptDetails as ConceptDetails
 from .protocol import GraphError as GraphError

@@ -16,7 +16,7 @@ from msgspec import Struct
 from ontolift._support.checksums import Seal, seal
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.summary import GraphInfo
-from ontolift_loaders.io.output import needing_room, replacing
+from ontolift_loaders.io import needing_room, replacing
 
 FORMAT_VERSION = 2
 MANIFEST = "graph.json"

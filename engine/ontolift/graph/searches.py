@@ -1,13 +1,13 @@
 """The two searches that are too long for Python loops. Importing this module loads numba."""
 
 import numpy as np
-from numba import njit
 
 from ontolift._support.arrays import Indexes
+from ontolift._support.kernels import kernel
 from ontolift.graph.adjacency import Adjacency
 
 
-@njit(cache=True)
+@kernel
 def count_descendants(parents: Adjacency) -> Indexes:
     """How many distinct other nodes lie below each node."""
     nodes = len(parents.starts) - 1
@@ -30,7 +30,7 @@ def count_descendants(parents: Adjacency) -> Indexes:
     return descendants
 
 
-@njit(cache=True)
+@kernel
 def pair_distances(parents: Adjacency, children: Adjacency, pairs: Indexes, bound: int) -> Indexes:
     """Undirected distances by searching from both ends; `bound + 1` if they do not meet."""
     nodes = len(parents.starts) - 1

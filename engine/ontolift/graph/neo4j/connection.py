@@ -14,6 +14,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavaila
 import neo4j
 from ontolift.graph.neo4j import server
 from ontolift.graph.protocol import GraphError
+from ontolift_cypher import query
 
 T = TypeVar("T")
 
@@ -28,8 +29,8 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 
-# The driver logs each failed attempt; the GraphError after the last one says it all.
-logging.getLogger("neo4j").setLevel(logging.CRITICAL)
+# The driver logs each failed attempt, which a program that set up no logging should not print.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class QueryError(GraphError):
@@ -37,7 +38,7 @@ class QueryError(GraphError):
 
 
 class Connection:
-    """Runs queries in the server's default database. Every failure becomes a `GraphError`."""
+    """Runs queries in NEO4J_DATABASE or the default one. Every failure becomes a `GraphError`."""
 
     def __init__(self, address: str) -> None:
         parts = _ADDRESS.fullmatch(address)
@@ -47,6 +48,7 @@ class Connection:
                 "path. Give credentials in NEO4J_USERNAME and NEO4J_PASSWORD."
             )
         self.address = address
+        self.database = os.environ.get("NEO4J_DATABASE", "").strip() or None
         host, port = parts["host"].lower(), int(parts["port"] or server.DEFAULT_PORT)
         with self.explaining():
             for pause in OPENING_PAUSES:
@@ -70,25 +72,29 @@ class Connection:
             telemetry_disabled=True,
         )
         try:
-            self.agent = self._driver.get_server_info().agent
+            with self.session(neo4j.READ_ACCESS) as session:
+                self.agent = session.run(query("engine/ping")).consume().server.agent
         except BaseException:
             self.close()
             raise
 
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
-        with self.explaining():
-            return self._driver.execute_query(text, parameters, neo4j.RoutingControl.READ).records
+        return self._execute(text, parameters, neo4j.RoutingControl.READ)
 
     def write(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
-        with self.explaining():
-            return self._driver.execute_query(text, parameters).records
+        return self._execute(text, parameters, neo4j.RoutingControl.WRITE)
+
+    def write_in_batches(self, text: str, /, **parameters: Any) -> None:
+        """Run a query that commits as it goes, by `IN TRANSACTIONS`."""
+        with self.explaining(), self.session() as session:
+            session.run(text, parameters).consume()
 
     def write_together(self, texts: Sequence[str]) -> None:
         with self.explaining(), self.session() as session:
             session.execute_write(lambda work: [work.run(text).consume() for text in texts])
 
-    def session(self) -> neo4j.Session:
-        return self._driver.session()
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        return self._driver.session(database=self.database, default_access_mode=access)
 
     def close(self) -> None:
         self._driver.close()
@@ -111,9 +117,20 @@ class Connection:
                 "TLS) and that the server is up; `ontolift neo4j start` starts a local one."
             ) from error
         except Neo4jError as error:
+            if self.database and error.code == "Neo.ClientError.Database.DatabaseNotFound":
+                raise GraphError(
+                    f"Neo4j at {self.address} has no database {self.database!r}. Set "
+                    "NEO4J_DATABASE to one that it has, or unset it to use the default one."
+                ) from error
             raise QueryError(f"Neo4j at {self.address} said: {error.message}") from error
         except DriverError as error:
             raise GraphError(f"Neo4j at {self.address}: {error}") from error
+
+    def _execute(
+        self, text: str, parameters: dict[str, Any], routing: neo4j.RoutingControl
+    ) -> list[neo4j.Record]:
+        with self.explaining():
+            return self._driver.execute_query(text, parameters, routing, self.database).records
 
     def _credentials(self) -> neo4j.Auth | AuthManager | None:
         if password := os.environ.get("NEO4J_PASSWORD"):

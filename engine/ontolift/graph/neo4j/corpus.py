@@ -4,7 +4,6 @@ Documents are updated in place, so that what users have added to them outlives a
 """
 
 import hashlib
-import logging
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,13 +16,15 @@ from msgspec import Struct
 
 from ontolift.enriched import EnrichedDocument, Mention, Provenance
 from ontolift.graph.neo4j.connection import Connection, batches
+from ontolift.graph.neo4j.generations import delete_retired
 from ontolift.graph.neo4j.lock import Writer, load_lock
 from ontolift.graph.neo4j.schema import read_pointer
 from ontolift.graph.protocol import GraphError
-from ontolift.graph.store import Location, locate
+from ontolift.graph.store import GraphLike, locate
 from ontolift_cypher import query
-
-log = logging.getLogger(__name__)
+from ontolift_loaders.errors import warn
+from ontolift_loaders.io import without_clashes
+from ontolift_loaders.phrasing import counted
 
 FORMAT = 1
 LONGEST_NAME = 200
@@ -44,13 +45,13 @@ class Corpus(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any]
 
 
-def neo4j_address(location: Location) -> str:
-    """The address that a location names, for work that the embedded store cannot do."""
-    place = locate(location)
+def neo4j_address(graph: GraphLike) -> str:
+    """The address of a graph, for work that the embedded store cannot do."""
+    place = locate(getattr(graph, "location", graph))
     if not isinstance(place, str):
         raise GraphError(
             f"This needs a graph in Neo4j, and {place} is a folder. Run `ontolift neo4j start`, "
-            "load the ontology with --graph set to its address, and give the same --graph here."
+            "load the ontology with `graph=` set to its address, and give the same here."
         )
     return place
 
@@ -93,8 +94,9 @@ def write_corpus(
         _mark(writer, name, complete=True)
 
 
-def list_corpora(address: str) -> list[Corpus]:
-    with closing(Connection(address)) as connection:
+def list_corpora(graph: GraphLike = None) -> list[Corpus]:
+    """The corpora that `enrich` stored beside a graph in Neo4j."""
+    with closing(Connection(neo4j_address(graph))) as connection:
         found = [record.data() for record in connection.read(query("corpus/list"))]
     for stored in found:
         _check_format(stored["name"], stored.pop("format"))
@@ -102,8 +104,9 @@ def list_corpora(address: str) -> list[Corpus]:
     return msgspec.convert(found, list[Corpus])
 
 
-def remove_corpus(address: str, name: str) -> None:
-    with closing(Connection(address)) as connection, load_lock(connection) as writer:
+def remove_corpus(graph: GraphLike, name: str) -> None:
+    """Remove a corpus's documents and their mentions."""
+    with closing(Connection(neo4j_address(graph))) as connection, load_lock(connection) as writer:
         require_corpus(connection, name)
         _mark(writer, name, complete=False)
         _drop_documents(writer, name, except_of_run="")
@@ -146,13 +149,11 @@ def _drop_documents(writer: Writer, name: str, *, except_of_run: str) -> None:
         for batch in batches(keys, BATCH_DOCUMENTS)
     )
     if kept:
-        log.warning(
-            "%d documents that left the corpus have relationships of your own. They are kept "
-            "for those, without their mentions or the label :Document.",
-            kept,
+        warn(
+            f"Kept {counted(kept, 'document')} that left the corpus, for relationships of your "
+            "own, without mentions or the label :Document."
         )
-    while writer.write(query("loading/delete_retired"), size=BATCH_DOCUMENTS)[0]["changed"]:
-        pass
+    delete_retired(writer)
 
 
 def _rows(corpus: str, documents: Iterable[EnrichedDocument]) -> Iterator[dict[str, Any]]:
@@ -161,7 +162,8 @@ def _rows(corpus: str, documents: Iterable[EnrichedDocument]) -> Iterator[dict[s
         seen[document.id] += 1
         # Ids can repeat, and can be too long to index.
         identity = msgspec.json.encode([corpus, document.id, seen[document.id]])
-        columns = {_property_name(name): _property(cell) for name, cell in document.extras.items()}
+        cells = {name.replace("\0", " "): _property(cell) for name, cell in document.extras.items()}
+        columns = without_clashes(cells, _OWN_PROPERTIES)
         yield {
             "key": hashlib.sha256(identity).hexdigest()[:32],
             "properties": {
@@ -195,11 +197,6 @@ def _by_concept(mentions: Iterable[Mention]) -> list[tuple[str, dict[str, Any]]]
         )
         for concept, some in grouped.items()
     ]
-
-
-def _property_name(column: str) -> str:
-    name = column.replace("\0", " ")
-    return f"input_{name}" if name.strip() in _OWN_PROPERTIES else name
 
 
 def _property(value: object) -> object:

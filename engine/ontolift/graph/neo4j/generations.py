@@ -8,9 +8,11 @@ import msgspec
 
 from ontolift.graph.neo4j.connection import batches
 from ontolift.graph.neo4j.lock import Writer
-from ontolift.graph.neo4j.schema import GENERATION, Pointer, read_pointer
+from ontolift.graph.neo4j.schema import GENERATION, OURS, Pointer, read_pointer
 from ontolift.graph.protocol import GraphError
 from ontolift_cypher import query
+from ontolift_loaders.errors import warn
+from ontolift_loaders.phrasing import counted, first_few
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,7 @@ def publish(writer: Writer, pointer: Pointer) -> None:
 
 
 def tidy(writer: Writer) -> None:
-    """Bring labels, indexes and users' relationships into line with the pointer."""
+    """Bring labels, indexes and what users added into line with the pointer."""
     pointer = read_pointer(writer.connection)
     current = pointer.generation if pointer else None
     labels = writer.connection.read(query("loading/generations"))[0]["labels"]
@@ -46,13 +48,19 @@ def tidy(writer: Writer) -> None:
     if pointer and pointer.switching:
         _show(writer, pointer.generation)
         for generation in stale:
-            writer.write(query("loading/set_aside", generation=generation))
-        _reattach(writer, pointer.generation)
+            writer.confirm()
+            text = query("loading/set_aside", generation=generation)
+            writer.connection.write_in_batches(text, **OURS)
+        _hand_over(writer, pointer.generation)
         writer.write(query("loading/mark_switching"), switching=False)
     for generation in stale:
         log.info("Removing an earlier load")
         _repeat(writer, query("loading/retire", generation=generation), size=CHANGE_ROWS)
-    _repeat(writer, query("loading/delete_retired"), size=CHANGE_ROWS)
+    delete_retired(writer)
+
+
+def delete_retired(writer: Writer) -> None:
+    _repeat(writer, query("loading/delete_retired"), size=CHANGE_ROWS, **OURS)
 
 
 def _show(writer: Writer, generation: str) -> None:
@@ -80,7 +88,7 @@ def _await_indexes(writer: Writer, generation: str) -> None:
         if name not in PUBLIC_INDEXES:
             raise GraphError(f"Neo4j could not build the index {name}; its debug.log says why.")
         # Someone else's :Concept can have a name too long to index. The engine does without.
-        log.warning("Neo4j could not build the index %s; its debug.log says why.", name)
+        warn(f"Neo4j could not build the index {name}; its debug.log says why.")
         writer.write(query("schema/drop_index", name=name))
 
 
@@ -88,26 +96,33 @@ def _index_states(writer: Writer) -> dict[str, str]:
     return {index["name"]: index["state"] for index in writer.write(query("schema/indexes"))}
 
 
-def _reattach(writer: Writer, generation: str) -> None:
-    """Move users' relationships to the concepts that now stand for their old ends."""
-    orphans = []
-    for batch in batches(writer.connection.read(query("loading/retired")), CHANGE_ROWS):
-        ids = list({old["id"] for old in batch})
+def _hand_over(writer: Writer, generation: str) -> None:
+    """Move what users added to old concepts to the concepts that now stand for them."""
+    retired = writer.connection.read(query("loading/retired"))
+    successors: dict[str, str] = {}
+    for ids in batches([id_ for _, id_ in retired], CHANGE_ROWS):
         resolved = writer.write(query("engine/resolve", generation=generation), ids=ids)
-        successors = {row["id"]: row["concept"] for row in resolved}
-        moves = [
-            [old["element"], successors[old["id"]]] for old in batch if old["id"] in successors
-        ]
-        orphans += [old["id"] for old in batch if old["id"] not in successors]
+        successors |= {row["id"]: row["concept"] for row in resolved}
+    # Where concepts were merged, the properties of the one whose id lives on come first.
+    retired.sort(key=lambda old: successors.get(old["id"]) != old["id"])
+    moves = [(element, successors[id_]) for element, id_ in retired if id_ in successors]
+    clashes = []
+    for batch in batches(moves, CHANGE_ROWS):
         text = query("loading/reattach", generation=generation)
-        _repeat(writer, text, moves=moves, size=CHANGE_ROWS)
-    if orphans:
-        log.warning(
-            "%d concepts that your own relationships reach are not in the new graph (such as %s). "
-            "They are kept, with those relationships, as :OntoliftRetired nodes, until a load has "
-            "their ids again.",
-            len(orphans),
-            ", ".join(orphans[:5]),
+        _repeat(writer, text, moves=batch, size=CHANGE_ROWS)
+        text = query("loading/carry_over", generation=generation)
+        clashes += writer.write(text, moves=batch, **OURS)[0]["clashes"]
+
+    if orphans := [id_ for _, id_ in retired if id_ not in successors]:
+        warn(
+            f"The new graph lacks {counted(len(orphans), 'concept')} with mentions or with "
+            f"relationships, properties or labels of your own: {first_few(orphans)}. Each is kept "
+            "with those as an :OntoliftRetired node, until a load has its id again."
+        )
+    if clashes:
+        warn(
+            f"Your properties on {first_few(clashes)} differ from those of the concepts that they "
+            "were merged into. The values that could not move are kept on :OntoliftRetired nodes."
         )
 
 

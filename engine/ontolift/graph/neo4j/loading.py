@@ -3,7 +3,7 @@
 1. Stage the concepts and edges under a new generation label, which nothing reads.
 2. Move the public labels to them and build the indexes.
 3. Point the `:OntoliftGraph` node at them. This one write is the commit.
-4. Move users' own relationships across, and delete the old generation.
+4. Move users' own relationships, properties and labels across, and delete the old generation.
 
 Each load begins and ends by tidying up to match the pointer, which is step 4 for itself and also
 clears away a load that died.

@@ -31,7 +31,7 @@ class Writer:
     def confirm(self) -> None:
         try:
             with self._one_thread:
-                self._lock.run(query("loading/confirm_lock")).consume()
+                self._lock.run(query("engine/ping")).consume()
         except (DriverError, Neo4jError) as error:
             raise GraphError(
                 f"The load lost its hold on {self.connection.address}: Neo4j restarted, or its "

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from ontolift.graph.neo4j.connection import Connection
-from ontolift.graph.protocol import IS_A, GraphError
+from ontolift.graph.protocol import IS_A, ConceptDetails, GraphError
 from ontolift_cypher import query
 
 if TYPE_CHECKING:  # Reading a graph needs no polars.
@@ -21,6 +21,11 @@ if TYPE_CHECKING:  # Reading a graph needs no polars.
 
 FORMAT = 2
 GENERATION = re.compile(r"Ontolift_[0-9a-f]{12}")
+OURS = {
+    "our_labels": f"Concept|OntoliftConcept|OntoliftRetired|{GENERATION.pattern}",
+    "our_properties": [*ConceptDetails.__struct_fields__, "full_name"],
+}
+"""Parameters by which a query tells what a load put on a concept from what users did."""
 KEY_CHARACTERS = 2000
 """The longest text that always fits in the 8 kB key of a range index."""
 
@@ -39,7 +44,7 @@ class Pointer(msgspec.Struct, frozen=True, kw_only=True):
     summary: str
     """A `LoadSummary` as JSON."""
     switching: bool
-    """Whether a load is moving `:Concept`, its indexes or users' relationships, or died there."""
+    """Whether a load is moving `:Concept`, its indexes or what users added, or died there."""
 
 
 def node_properties(concepts: "pl.LazyFrame") -> "pl.LazyFrame":

@@ -18,13 +18,18 @@ from pathlib import Path
 
 import psutil
 from filelock import FileLock
+from msgspec import Struct
 
 from ontolift.graph.neo4j.runtime import java_command
 from ontolift.graph.protocol import GraphError
 from ontolift.paths import data_folder
-from ontolift_loaders.io.output import replacing
+from ontolift_loaders.errors import warn
+from ontolift_loaders.io import replacing
 
 log = logging.getLogger(__name__)
+
+Home = str | Path | None
+"""None stands for a folder in the user's data directory."""
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 7687
@@ -82,8 +87,51 @@ class Server:
         return False
 
 
-def resolve_home(home: Path | None) -> Path:
-    return (home or data_folder() / "neo4j").expanduser().resolve()
+class Status(Struct, frozen=True, kw_only=True):
+    """What `ontolift neo4j status` prints."""
+
+    running: bool
+    listening: bool = False
+    """False while it is starting."""
+    uri: str | None = None
+    home: str | None = None
+    pid: int | None = None
+    username: str | None = None
+    password_file: str | None = None
+
+
+def start_neo4j(home: Home = None, port: int | None = None) -> Status:
+    """Start a local server on loopback, fetching Neo4j the first time. Needs Java 17 or 21."""
+    return neo4j_status(start(resolve_home(home), port).home)
+
+
+def stop_neo4j(home: Home = None, port: int | None = None) -> Status:
+    """Stop the server in `home`, or else the one at `port`. Its data stays."""
+    found = neo4j_status(home, port)
+    if found.home and stop(Path(found.home)):
+        log.info("Stopped Neo4j. Its data stays in %s", found.home)
+    return Status(running=False, home=found.home)
+
+
+def neo4j_status(home: Home = None, port: int | None = None) -> Status:
+    """Whether a server runs in `home`, or else at `port`, and how to reach it."""
+    folder = None if port and not home else resolve_home(home)
+    server = running_in(folder) if folder else listening_on(port or DEFAULT_PORT)
+    if server is None:
+        return Status(running=False, home=str(folder) if folder else None)
+    return Status(
+        running=True,
+        listening=server.is_listening(),
+        uri=server.uri,
+        home=str(server.home),
+        pid=server.process.pid,
+        username=USERNAME,
+        password_file=str(server.password_file),
+    )
+
+
+def resolve_home(home: Home) -> Path:
+    return Path(home or data_folder() / "neo4j").expanduser().resolve()
 
 
 def running_in(home: Path) -> Server | None:
@@ -179,7 +227,7 @@ def _claim(home: Path) -> None:
     if taken and not marker.exists():
         raise GraphError(
             f"{home / taken[0]} was not made by `ontolift neo4j start`. "
-            "Give --home a new or empty folder."
+            "Give `home=` a new or empty folder."
         )
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     marker.touch()
@@ -223,10 +271,10 @@ def _choose_port(home: Path, requested: int | None) -> int:
         if requested:
             raise GraphError(
                 f"Port {requested} is in use or not allowed. "
-                "Give another with --port, or leave --port out to get a free one."
+                "Give another with `port=`, or leave that out to get a free one."
             ) from error
     free = _try_port(0)
-    log.warning("Port %d is in use by another program, so Neo4j takes port %d.", wanted, free)
+    warn(f"Port {wanted} is in use by another program, so Neo4j takes port {free}.")
     return free
 
 
@@ -242,7 +290,7 @@ def _set_password(home: Path) -> None:
     if (home / "data" / "databases" / "system").exists():
         raise GraphError(
             f"{file} is missing, and Neo4j cannot tell what it held. "
-            "Put it back, or start afresh with another --home."
+            "Put it back, or start afresh with another `home=`."
         )
     password = secrets.token_hex(16)
     run_admin(home, ["dbms", "set-initial-password", password])
