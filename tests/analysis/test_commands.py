@@ -1,4 +1,15 @@
-from support.cardiology import MARKUP
+import json
+import math
+from itertools import pairwise
+
+import msgspec
+import networkx as nx
+import pytest
+
+from ontolift import OntoliftError, analysis
+from ontolift.graph.store import write_graph
+from support.cardiology import MARKUP, obscured
+from support.graphs import tables_from_edges
 
 
 def ids(items):
@@ -10,18 +21,18 @@ def test_concept_shows_its_facts_and_trees(run):
     assert lines[:3] == [
         "Myocardial infarction D4",
         "Definition Death of heart muscle.",
-        "Types T047 (Disorders)",
+        "Types Disease or Syndrome (T047)",
     ]
     assert lines[lines.index("Parents (2)") :] == [
         "Parents (2)",
-        "├── Heart disease D1",
-        "│ └── Disease D0",
-        "└── Myocardial ischemia D3",
-        "├── Heart disease D1 (again)",
-        "└── Vascular disease D2",
+        "├── Heart disease D1 [TEST]",
+        "│ └── Disease D0 [TEST]",
+        "└── Myocardial ischemia D3 [TEST]",
+        "├── Heart disease D1 [TEST] (again)",
+        "└── Vascular disease D2 [TEST]",
         "",
         "Children (1)",
-        "└── Acute myocardial infarction D5",
+        "└── Acute myocardial infarction D5 [TEST]",
     ]
 
 
@@ -65,7 +76,13 @@ def test_path_to_itself_and_to_another_root(run, answer):
 
 def test_stats(run, answer):
     found = answer("stats")
+    hubs, cycles = found["shape"].pop("hubs"), found["shape"].pop("largest_cycles")
+    assert hubs == found["summary"]["hubs"]
+    assert list(map(ids, cycles)) == [["D6", "D7"], ["X1", "X2"]]
     assert found["shape"] == {
+        "concepts": 20,
+        "edges": 20,
+        "cycles": 2,
         "concepts_by_depth": {"1": 5, "2": 5, "3": 8, "4": 2},
         "isolated": 1,
         "leaves": 7,
@@ -82,3 +99,79 @@ def test_stats(run, answer):
     assert "Heart failure; Weak heart" in text
     assert "thesis table C.1: Ambiguous concept" in text
     assert "1 links same_as TEST" in text
+
+
+def test_each_command_has_a_twin_for_a_location_or_an_open_graph(
+    answer, run, graph, folder, tmp_path
+):
+    for place in (graph, folder, str(folder)):
+        found = analysis.describe_concept(place, "MI", up="all", limit=1)
+        assert found.to_dict() == answer("concept", "MI", "--up", "all", "--limit", 1)
+    for command, found in {
+        "path MI D8": analysis.find_path(folder, "MI", "D8"),
+        "similarity MI D8": analysis.compare_concepts(folder, "MI", "D8"),
+        "stats": analysis.graph_stats(folder),
+    }.items():
+        assert json.loads(msgspec.json.encode(found)) == answer(*command.split())
+    run("export", "heart attack", "-o", tmp_path / "a.graphml")
+    analysis.export_neighbourhood(folder, "heart attack", tmp_path / "b.graphml")
+    assert (tmp_path / "a.graphml").read_bytes() == (tmp_path / "b.graphml").read_bytes()
+    with pytest.raises(OntoliftError, match="whole number"):
+        analysis.describe_concept(graph, "MI", up=-1)
+
+
+def test_a_chain_of_3000_is_shown_whole(cli, tmp_path):
+    chain = [f"N{number}" for number in range(3000)]
+    write_graph(tables_from_edges(pairwise(chain)), tmp_path)
+    command = ["concept", "N0", "--up", "all", "--graph", tmp_path]
+    lines = cli(*command).out.splitlines()
+    assert lines[-3].split() == ["2999:", "name", "of", "N2999", "N2999", "[TEST]"]
+    assert max(map(len, lines)) < 130
+
+    found, reached = json.loads(cli(*command, "--json").out), []
+    while len(found["parents"]) == 1:
+        [found] = found["parents"]
+        reached.append(found["id"])
+    assert reached + ids(found["parents"]) == chain[1:]
+    assert [entry["via"] for entry in found["parents"][1:]] == chain[100:-1]
+
+
+class TestOneSourcesHierarchy:
+    """Among other edges, the source TEST has just those of the usual graph."""
+
+    @pytest.fixture
+    def within(self, cli, tmp_path):
+        write_graph(obscured(), tmp_path / "graph")
+        return lambda *given: cli(*given, "--hierarchy", "test", "--graph", tmp_path / "graph")
+
+    def test_trees_paths_and_exports_are_that_sources(self, within, run, answer, tmp_path):
+        concept = ["concept", "D1", "--up", "all", "--down", "all"]
+        found, usual = json.loads(within(*concept, "--json").out), answer(*concept)
+        for field in ("descendants", "parents", "children"):
+            assert found[field] == usual[field]
+        assert within("path", "D7", "L1") == run("path", "D7", "L1")
+        for name, command in (("a.graphml", within), ("b.graphml", run)):
+            command("export", "D4", "D8", "--up", "all", "-o", tmp_path / name)
+        a, b = (nx.read_graphml(tmp_path / name) for name in ("a.graphml", "b.graphml"))
+        assert nx.utils.graphs_equal(a, b)
+
+    def test_depths_and_information_are_that_sources(self, within, answer):
+        # As on paper in test_similarity.py, but of 19 concepts: the orphan is in no hierarchy.
+        found = json.loads(within("similarity", "D4", "D8", "--json").out)
+        assert [found[name] for name in ("wu_palmer", "resnik")] == pytest.approx(
+            [4 / 7, 1 - math.log(5, 19)]
+        )
+        shape = json.loads(within("stats", "--json").out)["shape"]
+        without_orphan = {"concepts": 19, "isolated": 0}
+        without_orphan["concepts_by_depth"] = {"1": 4, "2": 5, "3": 8, "4": 2}
+        assert shape == answer("stats")["shape"] | without_orphan
+
+    def test_a_concept_outside_it_is_not_scored(self, within, tmp_path):
+        for command in ("path", "similarity"):
+            assert "no place in the hierarchy of TEST" in within(command, "X0", "D4").err
+        (tmp_path / "pairs.csv").write_text("X0,D4\nD0,D4\n")
+        rows = json.loads(within("similarity", "--pairs", tmp_path / "pairs.csv", "--json").out)
+        assert [(row["distance"], bool(row["problem"])) for row in rows] == [
+            (None, True),
+            (2, False),
+        ]

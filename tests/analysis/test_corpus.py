@@ -1,5 +1,6 @@
 import json
 
+import msgspec
 import pytest
 
 from ontolift.enrich import Enricher
@@ -54,13 +55,14 @@ def paper(id_, text, **more):
     return {"id": id_, "text": text, **more}
 
 
-def test_a_rerun_changes_nothing_and_repeated_ids_lose_nothing(enrich, mentions, listed):
+def test_a_rerun_changes_nothing_and_repeated_ids_lose_nothing(address, enrich, mentions, listed):
     papers = [paper("1", "Atenolol"), paper("1", "Heart attack"), paper("x" * 9000, "Nothing")]
     for _ in range(2):
         result = enrich(*papers)
         assert (result.code, result.out) == (0, "")
         assert mentions() == [("1", ["R2"]), ("1", ["D4"]), ("x" * 9000, [])]
     [found] = listed()
+    assert [found] == msgspec.to_builtins(corpus.list_corpora(address))
     assert (found["documents"], found["complete"], found["current"]) == (3, True, True)
 
 

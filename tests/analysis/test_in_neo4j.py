@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from ontolift.analysis.cookbook import recipes, run_query
+from ontolift.analysis import run_query, saved_queries
 from ontolift.enrich import Enricher
 from ontolift.graph.neo4j.corpus import write_corpus
 from ontolift.graph.store import open_graph, write_graph
 from ontolift_loaders.documents import Document
-from support.cardiology import MARKUP, cardiology
-from support.neo4j import empty
+from support.cardiology import MARKUP, obscured, with_drugs
+from support.neo4j import empty, operators
 
 PAPERS = [
     Document(id="1", title="Atenolol after a heart attack", year=2001),
@@ -48,6 +48,21 @@ CASES = [
         {"concept": "D1"},
         "source concepts only_here",
         [("TEST", 4, 4), ("MSH", 2, 1), ("HP", 1, 0)],
+    ),
+    (
+        "drugs-for",
+        {"concept": "heart disease"},
+        "id treats stated_by",
+        [
+            ("R3", ["Myocardial ischemia", "Weak heart"], ["DRUGS"]),
+            ("R2", ["Myocardial infarction"], ["DRUGS"]),
+        ],
+    ),
+    (
+        "drug-classes",
+        {"concept": "X0"},
+        "id steps through",
+        [("R1", 1, ["Atenolol", "Metoprolol"]), ("R0", 2, ["Beta blocker"])],
     ),
     ("hubs", {"concept": "D2"}, "id children", [("D2", 2), ("D3", 1), ("D4", 1)]),
     ("cycles", {"concept": "D0"}, "child_id parent_id", [("D6", "D7"), ("D7", "D6")]),
@@ -93,11 +108,22 @@ CASES = [
 ]
 
 
+@pytest.fixture(scope="module", params=[(), ("TEST",)], ids=["isa", "one-source"])
+def hierarchy(request):
+    """Each answer must be the same from ISA edges as from one source's own among others."""
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def neo4j(neo4j_address, neo4j_connection):
+def tables(hierarchy):
+    return obscured() if hierarchy else with_drugs()
+
+
+@pytest.fixture(scope="module")
+def neo4j(neo4j_address, neo4j_connection, tables):
     """The graph, two corpora, and someone else's concept and document."""
     empty(neo4j_connection)
-    write_graph(cardiology(), neo4j_address)
+    write_graph(tables, neo4j_address)
     with open_graph(neo4j_address) as graph:
         enricher = Enricher(graph)
         for name in ("papers", "others"):
@@ -112,30 +138,24 @@ def neo4j(neo4j_address, neo4j_connection):
 
 
 def test_every_query_has_a_case_and_documents_its_parameters():
-    assert {case[0] for case in CASES} == set(recipes())
-    for recipe in recipes().values():
-        assert set(re.findall(r"\$(\w+)", recipe.cypher)) == set(recipe.examples)
+    assert {case[0] for case in CASES} == set(saved_queries())
+    for saved in saved_queries().values():
+        assert set(re.findall(r"\$(\w+)", saved.cypher)) == set(saved.examples)
 
 
 @pytest.mark.parametrize(("name", "given", "columns", "expected"), CASES)
-def test_result(neo4j, name, given, columns, expected):
-    rows = run_query(neo4j, name, **given)
+def test_result(neo4j, hierarchy, name, given, columns, expected):
+    rows = run_query(neo4j, name, hierarchy=hierarchy, **given)
     assert [tuple(row[column] for column in columns.split()) for row in rows] == expected
 
 
-def operators(plan):
-    return [
-        plan["operatorType"],
-        *(name for child in plan.get("children", ()) for name in operators(child)),
-    ]
-
-
-@pytest.mark.parametrize("recipe", recipes().values(), ids=recipes())
-def test_starts_from_an_index_and_never_lists_all_paths(neo4j, recipe):
-    with neo4j.connection.session() as session:
-        plan = session.run(f"EXPLAIN\n{recipe.cypher}", recipe.examples).consume().plan
-    used = " ".join(operators(plan))
-    assert "NodeIndexSeek" in used or "db.index.fulltext.queryNodes" in recipe.cypher
+@pytest.mark.parametrize("saved", saved_queries().values(), ids=saved_queries())
+def test_starts_from_an_index_and_never_lists_all_paths(neo4j, hierarchy, saved):
+    text = saved.within_hierarchy if hierarchy else saved.cypher
+    assert not (hierarchy and re.search(r":ISA(?!\|FILED_UNDER WHERE)", text))
+    used = operators(neo4j.connection, text, saved.examples)
+    assert "Repeat" not in used
+    assert "NodeIndexSeek" in used or "db.index.fulltext.queryNodes" in saved.cypher
     assert "Scan" not in used
     assert used.count("VarLengthExpand") == used.count("VarLengthExpand(Pruning,BFS")
 
@@ -150,17 +170,27 @@ def test_a_name_full_of_syntax_is_found(neo4j):
     assert [row["id"] for row in run_query(neo4j, "search", text=MARKUP)] == ["X3"]
 
 
-def test_query_command(cli, neo4j):
+def test_query_command(cli, neo4j, hierarchy):
     def query(*parameters, options=()):
         given = [part for parameter in parameters for part in ("--param", parameter)]
+        given += ["--hierarchy", *hierarchy] * len(hierarchy)
         return cli("query", "documents-with-both", *given, *options, "--graph", neo4j.location)
 
     usual = ("corpus=papers", "concept=heart disease", "other=atenolol", "other=metoprolol")
     found = query(*usual, "include_negated=TRUE", options=["--json"])
     assert [row["id"] for row in json.loads(found.out)] == ["1", "2"]
+    assert json.loads(found.out) == run_query(
+        neo4j.location,
+        "documents-with-both",
+        hierarchy=hierarchy,
+        corpus="papers",
+        concept="heart disease",
+        other=("atenolol", "metoprolol"),
+        include_negated=True,
+    )
     first = query(*usual, "limit=1")
     assert "Atenolol" in first.out
-    assert "first 1 rows" in first.err
+    assert "first 1 row." in first.err
     assert "no corpus 'paper'" in query("corpus=paper", *usual[1:]).err
 
 
@@ -184,31 +214,37 @@ def test_mistakes_are_named(run, arguments, message):
 
 def test_listing_and_showing_need_no_server(cli):
     assert all(name in cli("query").out for name in ("ancestors", "[depth=100]"))
-    assert cli("query", "cycles", "--show").out == recipes()["cycles"].cypher
+    assert cli("query", "cycles", "--show").out == saved_queries()["cycles"].cypher
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "refusal"),
     [
-        "concept mi --up all --down all --json",
-        "concept cold",
-        "concept myocard",
-        "path D5 L1 --json",
-        "path D7 D8 --via-ancestor",
-        "similarity D7 D5 --json",
-        "stats --json",
-        "export D1 X3 --down all --children 2 -o out.graphml",
-        "export D1 X3 -o out.html",
+        ("concept mi --up all --down all --json", None),
+        ("concept atenolol", None),
+        ("concept cold", "'cold' names 2 concepts"),
+        ("concept myocard", "Did you mean one of these?\n  D3"),
+        ("path D5 L1 --json", None),
+        ("path D7 D8 --via-ancestor", None),
+        ("similarity D7 D5 --json", None),
+        ("stats --json", None),
+        ("export D1 X3 --down all --children 2 -o out.graphml", None),
+        ("export D1 X3 -o out.html", None),
     ],
 )
-def test_both_stores_answer_alike(cli, folder, neo4j, command, tmp_path, monkeypatch):
+def test_both_stores_answer_alike(
+    cli, neo4j, tables, hierarchy, command, refusal, tmp_path, monkeypatch
+):
+    write_graph(tables, tmp_path / "graph")
+    options = ["--hierarchy", *hierarchy] * len(hierarchy)
     answers = []
-    for number, location in enumerate((folder, neo4j.location)):
+    for number, location in enumerate((tmp_path / "graph", neo4j.location)):
         (place := tmp_path / str(number)).mkdir()
         monkeypatch.chdir(place)
         # With one cache, the second store would only repeat what the first had worked out.
         monkeypatch.setenv("ONTOLIFT_CACHE", str(place / "cache"))
-        result = cli(*command.split(), "--graph", location)
+        result = cli(*command.split(), *options, "--graph", location)
+        assert result.code == bool(refusal), result.err
+        assert (refusal or "") in result.err
         answers.append((result, [path.read_bytes() for path in place.glob("out.*")]))
     assert answers[0] == answers[1]
-    assert answers[0][0].code == 0 or "L1" in answers[0][0].err or "D3" in answers[0][0].err

@@ -6,9 +6,11 @@ from itertools import product
 
 import networkx as nx
 import openpyxl
+import pandas as pd
+import polars as pl
 import pytest
 
-from ontolift.analysis import TermError, ancestor_path, graph_stats, similarities
+from ontolift.analysis import TermError, ancestor_path, compare_pairs, graph_stats, similarities
 from ontolift.analysis.similarity import MEASURES
 from ontolift.graph.store import open_graph, write_graph
 from support.graphs import tables_from_edges
@@ -130,3 +132,37 @@ def test_bad_files_and_arguments_are_refused(run, tmp_path):
     path.write_text("term1,term2,rating\n")
     assert "no pairs" in run("similarity", "--pairs", path).err
     assert "either two concepts" in run("similarity", "D4").err
+
+
+def test_an_output_is_in_the_format_of_its_name_and_never_part_of_the_graph(run, folder, tmp_path):
+    (tmp_path / "pairs.csv").write_text("D4,D8\n")
+    command = ["similarity", "--pairs", tmp_path / "pairs.csv", "-o"]
+    assert "is a file of a graph" in run(*command, folder / "graph.json").err
+    result = run(*command, tmp_path / "out.parquet")
+    assert "cannot write .parquet" in result.err
+    assert not list(tmp_path.glob("out.*"))
+    assert run(*command, tmp_path / "out.json").code == 0
+    assert pl.read_json(tmp_path / "out.json")["distance"].to_list() == [3]
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        list,
+        iter,
+        lambda rows: pd.DataFrame(rows),
+        lambda rows: pl.DataFrame(rows, ["CUI1", "CUI2"], orient="row"),
+    ],
+)
+def test_pairs_can_be_held_in_memory(graph, hold):
+    scored = compare_pairs(graph, hold([("heart attack", "D8"), ("R2", None)]))
+    assert scored.to_polars()["distance", "problem"].rows() == [
+        (3, None),
+        (None, "'' names no concept."),
+    ]
+
+
+def test_a_file_has_a_twin(answer, folder, tmp_path):
+    (tmp_path / "pairs.csv").write_text("D4,D8\ncold,R2\n")
+    rows = compare_pairs(folder, tmp_path / "pairs.csv").rows
+    assert rows == answer("similarity", "--pairs", tmp_path / "pairs.csv")

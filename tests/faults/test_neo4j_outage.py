@@ -42,13 +42,13 @@ def test_a_run_outlasts_a_restart_and_fails_plainly_without_one(
     with monkeypatch.context() as patch:
         patch.setattr(connection, "RETRY_SECONDS", 0)
         patch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 10)
-        opened = reading.opened
+        opened = reading.open_input
         patch.setattr(
-            reading, "opened", lambda path, *more: opened(kill_server_midway(path), *more)
+            reading, "open_input", lambda path, *more: opened(kill_server_midway(path), *more)
         )
         hasty = cli(*command, results / "hasty.jsonl")
     assert hasty.code == 1
-    assert f"Add --resume to finish it.\nError: Cannot reach Neo4j at {local.uri}" in hasty.err
+    assert f"Error: Cannot reach Neo4j at {local.uri}" in hasty.err
     assert not (results / "hasty.jsonl").exists()
 
     server.start(local.home, local.port)

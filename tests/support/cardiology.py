@@ -14,7 +14,7 @@ from dataclasses import replace
 import polars as pl
 
 from ontolift.graph.build import build_graph
-from support.graphs import ontology
+from support.graphs import ontology, with_edges
 
 MARKUP = '</script><img src=x onerror=alert(1)> [bold]$x^$ & "q" \\'
 
@@ -50,11 +50,18 @@ EDGES = [
 CODES = {"D4": ("MSH", "D009203"), "D1": ("MSH", "D006331"), "Z4": ("HP", "HP:0001658")}
 
 
-def cardiology(without=(), same_as=()):
+_DRUG_RELATIONS = {
+    tuple(relation.split()): ["DRUGS"]
+    for relation in "R2 may_treat D4, R2 may_treat D8, R3 may_treat D3, R3 may_treat D7, "
+    "X0 has_ingredient R2, X0 has_ingredient R3".split(", ")
+}
+
+
+def cardiology(without=(), same_as=(), edges=EDGES):
     """Z4 is merged into D4, and C1274012 is pruned: 20 concepts are left."""
     tables = ontology(
         {id_: names for id_, names in NAMES.items() if id_ not in without},
-        [*EDGES, ("D8", "C1274012")],
+        [*edges, ("D8", "C1274012")],
         same_as=[("D4", "Z4"), *same_as],
         types={"D4": "T047"},
         definitions={"D4": "Death of heart muscle.", "X3": MARKUP},
@@ -64,3 +71,17 @@ def cardiology(without=(), same_as=()):
         for atom in tables.names.to_dicts()
     ]
     return build_graph(replace(tables, names=pl.DataFrame(atoms, schema=tables.names.schema)))
+
+
+def with_drugs():
+    """With indications, and X0 as a brand of two drugs."""
+    return with_edges(cardiology(), {}, _DRUG_RELATIONS)
+
+
+def obscured():
+    """The same, but only as the hierarchy of the source TEST: the ISA edges are quite others."""
+    kept, filed = EDGES[::2], EDGES[1::2]
+    others = [("D0", "R0"), ("D8", "D6"), ("L1", "D4"), ("R2", "D1"), ("D7", "D2")]
+    built = cardiology(edges=kept + others)
+    filed_under = {(child, "filed_under", parent): ["TEST"] for child, parent in filed}
+    return with_edges(built, dict.fromkeys(others, ("OTHER",)), _DRUG_RELATIONS | filed_under)

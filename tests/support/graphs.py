@@ -1,5 +1,6 @@
 """Small ontologies for tests."""
 
+import hashlib
 from collections import Counter
 from dataclasses import replace
 
@@ -58,9 +59,10 @@ def with_edges(built, stated, related):
         edges_by_source=dict(Counter(source for row in in_hierarchies for source in row[-1])),
         relations=dict(Counter(row[1] for row in relations)),
     )
+    digest = hashlib.sha256(repr((built.info.fingerprint, isa, relations)).encode())
     return replace(
         built,
         isa=pl.DataFrame(isa, ISA, orient="row"),
         relations=pl.DataFrame(relations, RELATIONS, orient="row"),
-        info=GraphInfo(fingerprint=built.info.fingerprint[::-1], summary=summary),
+        info=GraphInfo(fingerprint=digest.hexdigest()[:32], summary=summary),
     )

@@ -4,7 +4,7 @@
 // :param limit => 100
 UNWIND [0, 1] AS side
 MATCH (start:Concept:OntoliftConcept {id: [$concept, $other][side]})
-MATCH path = (start)-[:ISA*0..]->(ancestor)
+MATCH path = (start)-[:ISA]->*(ancestor)
 WITH side, ancestor, min(length(path)) AS steps
 WITH ancestor, count(*) AS sides, sum(steps) AS distance
 WHERE sides = 2

@@ -3,7 +3,7 @@
 // :param concept => "C0012634"
 // :param limit => 100
 CALL () {
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(child)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(child)
   RETURN DISTINCT child
 }
 MATCH (child)-[isa:ISA]->(parent)

@@ -2,7 +2,7 @@
 // :param concept => "C0018799"
 // :param depth => 100
 // :param limit => 100
-MATCH path = (start:Concept:OntoliftConcept {id: $concept})<-[:ISA*]-(kind)
+MATCH path = (start:Concept:OntoliftConcept {id: $concept})<-[:ISA]-+(kind)
 WITH start, kind, min(length(path)) AS steps
 WHERE kind <> start AND steps <= $depth
 RETURN kind.id AS id, kind.name AS name, steps

@@ -6,7 +6,7 @@
 // :param limit => 100
 CALL () {
   UNWIND $concept AS id
-  MATCH (:Concept:OntoliftConcept {id: id})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: id})<-[:ISA]-*(kind)
   RETURN DISTINCT kind
 }
 MATCH (kind)<-[mention:MENTIONS {by: 'ontolift'}]-(document)

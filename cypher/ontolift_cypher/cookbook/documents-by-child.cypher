@@ -4,7 +4,7 @@
 // :param include_negated => false
 // :param limit => 25
 MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-(child)
-MATCH (child)<-[:ISA*0..]-(kind)
+MATCH (child)<-[:ISA]-*(kind)
 WITH DISTINCT child, kind
 MATCH (kind)<-[mention:MENTIONS {by: 'ontolift'}]-(document)
 WHERE document.corpus = $corpus AND ($include_negated OR NOT mention.negated)

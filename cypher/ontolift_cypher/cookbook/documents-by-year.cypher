@@ -6,7 +6,7 @@ CALL () {
   MATCH (document:OntoliftDocument {corpus: $corpus})
   RETURN document.year AS year, count(*) AS documents, 0 AS mentioning
   UNION ALL
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(kind)
   WITH DISTINCT kind
   MATCH (kind)<-[mention:MENTIONS {by: 'ontolift'}]-(document)
   WHERE document.corpus = $corpus AND ($include_negated OR NOT mention.negated)

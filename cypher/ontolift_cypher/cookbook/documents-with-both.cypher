@@ -9,7 +9,7 @@
 UNWIND [0, 1] AS side
 CALL (side) {
   UNWIND [$concept, $other][side] AS id
-  MATCH (:Concept:OntoliftConcept {id: id})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: id})<-[:ISA]-*(kind)
   RETURN DISTINCT kind
 }
 MATCH (kind)<-[mention:MENTIONS {by: 'ontolift'}]-(document)

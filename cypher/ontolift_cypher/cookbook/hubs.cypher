@@ -2,7 +2,7 @@
 // :param concept => "C0018799"
 // :param limit => 25
 CALL () {
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(kind)
   RETURN DISTINCT kind
 }
 WITH kind, COUNT { (kind)<-[:ISA]-() } AS children

@@ -4,7 +4,7 @@
 // :param limit => 100
 UNWIND [0, 1] AS side
 MATCH (start:Concept:OntoliftConcept {id: [$concept, $other][side]})
-MATCH (start)<-[:ISA*0..]-(kind)
+MATCH (start)<-[:ISA]-*(kind)
 WITH DISTINCT side, kind
 WITH kind, count(*) AS sides
 WHERE sides = 2

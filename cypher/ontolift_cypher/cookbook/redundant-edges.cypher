@@ -2,7 +2,7 @@
 // :param concept => "C0018799"
 // :param limit => 100
 CALL () {
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(child)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(child)
   RETURN DISTINCT child
 }
 MATCH (child)-[:ISA]->(between)-[:ISA]->(parent)<-[isa:ISA]-(child)

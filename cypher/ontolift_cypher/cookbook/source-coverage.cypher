@@ -1,7 +1,7 @@
 // How much of a branch each source has, and how much no other source has.
 // :param concept => "C0018799"
 CALL () {
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(kind)
   RETURN DISTINCT kind
 }
 UNWIND kind.sources AS source

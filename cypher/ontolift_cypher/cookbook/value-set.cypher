@@ -3,7 +3,7 @@
 // :param concept => "C0018799"
 // :param source => "MSH"
 CALL () {
-  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA*0..]-(kind)
+  MATCH (:Concept:OntoliftConcept {id: $concept})<-[:ISA]-*(kind)
   RETURN DISTINCT kind
 }
 UNWIND [code IN kind.codes WHERE toUpper(code) STARTS WITH toUpper($source) + ':'] AS code

@@ -1,18 +1,9 @@
-"""Questions about the ontology itself. Each gets the same answer from either store."""
+"""Questions about the ontology itself. Each gets the same answer from either store.
 
-from ontolift.analysis.lookup import TermError, find_concept, find_ids
-from ontolift.analysis.networks import neighbourhood
-from ontolift.analysis.paths import ancestor_path, shortest_path
-from ontolift.analysis.similarity import similarities
-from ontolift.analysis.stats import graph_stats
+The commands' twins take a graph that is open or its location, terms as people type them, and
+`hierarchy=`. The functions under them take an open graph and ids.
+"""
 
-__all__ = [
-    "TermError",
-    "ancestor_path",
-    "find_concept",
-    "find_ids",
-    "graph_stats",
-    "neighbourhood",
-    "shortest_path",
-    "similarities",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

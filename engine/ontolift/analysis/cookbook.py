@@ -4,18 +4,22 @@ import difflib
 import json
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
-from typing import Any
+from itertools import count
+from typing import Any, cast
 
 from msgspec import Struct
 from neo4j.graph import Path
 
 from ontolift.analysis.lookup import find_concept
-from ontolift.graph.neo4j.corpus import require_corpus
+from ontolift.graph.neo4j.corpus import neo4j_address, require_corpus
 from ontolift.graph.neo4j.store import Neo4jGraph
+from ontolift.graph.store import GraphLike, using_graph
+from ontolift.graph.stored import descendant_counts
 from ontolift_cypher import query
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.errors import OntoliftError, warn
+from ontolift_loaders.phrasing import counted
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +29,7 @@ _CONCEPT_PARAMETERS = ("concept", "other")
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-class Recipe(Struct, frozen=True):
+class SavedQuery(Struct, frozen=True):
     name: str
     summary: str
     examples: dict[str, Value]
@@ -39,50 +43,72 @@ class Recipe(Struct, frozen=True):
             for name, example in self.examples.items()
         )
 
+    @property
+    def within_hierarchy(self) -> str:
+        """The Cypher for the sources in `$hierarchy`, whose counts are in `$descendants`."""
+        numbers = count()
 
-def recipes() -> dict[str, Recipe]:
+        def restricted(pattern: re.Match[str]) -> str:
+            edge = pattern[1] or f"edge{next(numbers)}"
+            theirs = f"any(stating IN {edge}.sources WHERE stating IN $hierarchy)"
+            return f"[{edge}:ISA|FILED_UNDER WHERE {theirs}]"
+
+        text = re.sub(r"\[(\w*):ISA\]", restricted, self.cypher)
+        return re.sub(r"(\w+)\.descendants", r"coalesce($descendants[\1.id], 0)", text)
+
+
+def saved_queries() -> dict[str, SavedQuery]:
+    """The cookbook, by name."""
     names = sorted(file.name for file in files("ontolift_cypher").joinpath("cookbook").iterdir())
     found = [_read(name.removesuffix(".cypher")) for name in names if name.endswith(".cypher")]
-    return {recipe.name: recipe for recipe in found}
+    return {saved.name: saved for saved in found}
 
 
-def find_recipe(name: str) -> Recipe:
-    known = recipes()
-    if recipe := known.get(name.lower().removesuffix(".cypher").replace("_", "-")):
-        return recipe
+def saved_query(name: str) -> SavedQuery:
+    known = saved_queries()
+    if saved := known.get(name.lower().removesuffix(".cypher").replace("_", "-")):
+        return saved
     close = difflib.get_close_matches(name, known)
     hint = f"Did you mean {' or '.join(close)}? " if close else ""
     raise OntoliftError(f"There is no query {name!r}. {hint}`ontolift query` lists them all.")
 
 
-def run_query(graph: Neo4jGraph, name: str, /, **given: Value) -> list[dict[str, Any]]:
+def run_query(
+    graph: GraphLike, name: str, /, *, hierarchy: str | Collection[str] = (), **given: Value
+) -> list[dict[str, Any]]:
     """Run a cookbook query. `concept` and `other` take names and codes as well as ids."""
-    recipe = find_recipe(name)
-    parameters = checked_parameters(recipe, given)
-    for key, value in parameters.items():
-        if key in _CONCEPT_PARAMETERS and isinstance(value, list):
-            parameters[key] = [_id_of(graph, term) for term in value]
-        elif key in _CONCEPT_PARAMETERS:
-            parameters[key] = _id_of(graph, str(value))
-        elif key == "corpus" and not require_corpus(graph.connection, str(value)):
-            logger.warning("This corpus is being written, or its run was stopped. Enrich it again.")
-    return [
-        {column: _plain(value) for column, value in dict(record).items()}
-        for record in graph.run(recipe.cypher, **parameters)
-    ]
+    saved = saved_query(name)
+    parameters: dict[str, Any] = _parameters(saved, given)
+    neo4j_address(graph)  # Refuses a folder.
+    with using_graph(graph, hierarchy) as opened:
+        store = cast(Neo4jGraph, opened)
+        for key, value in parameters.items():
+            if key in _CONCEPT_PARAMETERS and isinstance(value, list):
+                parameters[key] = [_id_of(store, term) for term in value]
+            elif key in _CONCEPT_PARAMETERS:
+                parameters[key] = _id_of(store, value)
+            elif key == "corpus" and not require_corpus(store.connection, value):
+                warn("This corpus is being written, or its run was stopped. Enrich it again.")
+        text = saved.within_hierarchy if store.hierarchy else saved.cypher
+        if "$descendants" in text:
+            parameters["descendants"] = descendant_counts(store).descendants
+        records = store.run(text, hierarchy=store.hierarchy, **parameters)
+    if len(records) == parameters.get("limit"):
+        logger.info("These are the first %s. Raise limit for more.", counted(len(records), "row"))
+    return [{column: _plain(value) for column, value in dict(row).items()} for row in records]
 
 
-def checked_parameters(recipe: Recipe, given: Mapping[str, Value]) -> dict[str, Value]:
+def _parameters(saved: SavedQuery, given: Mapping[str, Value]) -> dict[str, Value]:
     """Each value in the type of its example, with the defaults filled in."""
-    usage = f"It takes: {recipe.usage}. Give each as --param NAME=VALUE."
-    if unknown := set(given) - set(recipe.examples):
-        raise OntoliftError(f"{recipe.name} has no parameter {min(unknown)!r}. {usage}")
-    parameters = dict(recipe.examples)
-    for name, example in recipe.examples.items():
+    usage = f"It takes: {saved.usage}."
+    if unknown := set(given) - set(saved.examples):
+        raise OntoliftError(f"{saved.name} has no parameter {min(unknown)!r}. {usage}")
+    parameters = dict(saved.examples)
+    for name, example in saved.examples.items():
         if name in given:
             parameters[name] = _like(example, name, given[name])
         elif not isinstance(example, int):
-            raise OntoliftError(f"{recipe.name} needs the parameter {name}. {usage}")
+            raise OntoliftError(f"{saved.name} needs the parameter {name}. {usage}")
     return parameters
 
 
@@ -93,15 +119,15 @@ def _id_of(graph: Neo4jGraph, term: str) -> str:
     return concept.id
 
 
-def _read(name: str) -> Recipe:
+def _read(name: str) -> SavedQuery:
     text = query(f"cookbook/{name}")
     examples = re.findall(r"^// :param (\w+) => (.+)$", text, re.MULTILINE)
     summary = text.splitlines()[0].removeprefix("// ")
-    return Recipe(name, summary, {key: json.loads(value) for key, value in examples}, text)
+    return SavedQuery(name, summary, {key: json.loads(value) for key, value in examples}, text)
 
 
 def _like(example: Value, name: str, given: Value) -> Value:
-    values = given if isinstance(given, list) else [given]
+    values = given if isinstance(given, list | tuple | set) else [given]
     texts = [str(value).encode(errors="replace").decode() for value in values]
     if isinstance(example, list):
         return texts

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import msgspec
 import networkx as nx
 
-from ontolift.analysis.lookup import require_concepts
-from ontolift.graph.protocol import Concept, OntologyGraph
+from ontolift.analysis.lookup import broadest_first, require_concepts
+from ontolift.graph.protocol import OntologyGraph
 from ontolift_loaders.errors import OntoliftError
 
 MOST_CONCEPTS = 200_000
@@ -16,7 +16,7 @@ class TooManyConceptsError(OntoliftError):
     def __init__(self, limit: int) -> None:
         super().__init__(
             f"This neighbourhood has more than {limit:,} concepts, the limit for this output. "
-            "Ask for fewer steps with --up or --down, or for fewer --children."
+            "Ask for fewer steps with `up=` or `down=`, or for fewer `children=`."
         )
 
 
@@ -33,7 +33,7 @@ def neighbourhood(
 
     None means no bound. Of each concept's children, only the `children` with the most descendants
     are followed. A node has the fields of its `Concept`, its `level` (steps above `ids`, negative
-    below) and `hidden_children`, the number left out by `children`.
+    below) and `hidden_children`, the number left out by `children`. An edge has its `sources`.
     """
     centre = sorted({ids} if isinstance(ids, str) else set(ids))
     concepts = require_concepts(graph, centre)
@@ -67,12 +67,11 @@ def neighbourhood(
         hidden = sum(child not in levels for child in below.get(id_, ()))
         fields = msgspec.structs.asdict(concepts[id_])
         network.add_node(fields.pop("id"), **fields, level=levels[id_], hidden_children=hidden)
-    parents = graph.hypernyms(network, 1)
+    parents = graph.parents(network)
     network.add_edges_from(
-        (id_, parent) for id_ in sorted(levels) for parent in parents[id_] if parent in levels
+        (id_, parent, {"sources": sources})
+        for id_ in sorted(levels)
+        for parent, sources in parents[id_].items()
+        if parent in levels
     )
     return network
-
-
-def broadest_first(concepts: Iterable[Concept]) -> list[Concept]:
-    return sorted(concepts, key=lambda each: (-each.descendants, each.name.lower(), each.id))

@@ -1,80 +1,136 @@
 """A user's table of pairs, and the same table with each pair's similarity added."""
 
-import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ontolift.analysis.lookup import find_ids
+import msgspec
+import polars as pl
+
+from ontolift.analysis.lookup import find_ids, unplaced
 from ontolift.analysis.similarity import MEASURES, Similarity, similarities
 from ontolift.graph.protocol import OntologyGraph
-from ontolift_loaders.documents.columns import plain_name
-from ontolift_loaders.io import delimited, workbook
-from ontolift_loaders.io.header import Fit
-from ontolift_loaders.io.source import Source, opened
+from ontolift.graph.store import GraphLike, using_graph
+from ontolift_loaders import io
+from ontolift_loaders.errors import InputError, OntoliftError, collecting_warnings
 
 SCORES = (
-    "a_id",
-    "a_name",
-    "b_id",
-    "b_name",
-    "distance",
+    *("a_id", "a_name", "b_id", "b_name", "distance"),
     *MEASURES,
-    "lowest_common_ancestors",
-    "problem",
+    *("lowest_common_ancestors", "problem"),
 )
+_SUFFIXES = (*io.TABLE_SUFFIXES, ".json")
 
-# Column names without case or punctuation. Ids come first, as they are never ambiguous.
+# Ids come first, as they are never ambiguous.
 _HEADINGS = [
     (stem + one, stem + other)
     for stem in ("cui", "id", "conceptid", "code", "concept", "term", "name", "word")
     for one, other in ("12", "ab")
 ]
+_MEND = "Put the pairs under the headings term1 and term2."
 
 
-class Pair(NamedTuple):
+class _Pair(NamedTuple):
     a: str
     b: str
-    row: dict[str, str]
+    row: Mapping[str, Any]
 
 
-def read_pairs(path: Path) -> list[Pair]:
-    """Two columns with no header, or any table with columns such as term1 and term2."""
-    with opened(path) as source:
-        is_workbook = source.starts_with(*workbook.SIGNATURES)
-        found = (
-            workbook.find_tables(source, _judge)
-            if is_workbook
-            else [delimited.find_table(source, _judge)]
-        )
-        pairs, is_bare = [], not is_workbook
-        for table in found:
-            if table and (columns := _columns(table.header.names)):
-                a, b = columns
-                pairs += [Pair(row[a].strip(), row[b].strip(), row) for _, row in table.rows]
-                is_bare = False
-        if is_bare:
-            pairs = list(_without_header(source))
-        if not pairs:
-            raise source.error("there are no pairs. Put them under the headings term1 and term2.")
-    return pairs
+@dataclass(frozen=True)
+class ScoredPairs:
+    rows: list[dict[str, Any]]
+    """Each input row and the columns `SCORES`. One that was not scored has its `problem`."""
+    warnings: list[str]
+    files: list[Path]
+
+    def to_polars(self) -> pl.DataFrame:
+        return pl.DataFrame(self.rows, infer_schema_length=None, strict=False)
+
+    def write(self, output: io.Target = None, *, as_json: bool = False) -> None:
+        """As .csv, .tsv, .xlsx, .jsonl or .json; by default, CSV on standard output."""
+        suffixes = [".json"] if as_json else _SUFFIXES
+        if io.check_output(output, suffixes, inputs=self.files) != ".json":
+            io.write_table(output, self.rows, inputs=self.files)
+            return
+        with io.open_output(output, [".json"], inputs=self.files) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(self.rows)) + b"\n")
 
 
-def score_pairs(graph: OntologyGraph, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
-    """Each row with the columns `SCORES`. One that cannot be scored stays, with its `problem`."""
+def compare_pairs(
+    graph: GraphLike,
+    pairs: Any,
+    *,
+    hierarchy: str | Collection[str] = (),
+    encoding: str | None = None,
+) -> ScoredPairs:
+    """The similarity of each pair of terms in a file, a data frame, or a list of tuples or dicts.
+
+    A table has two columns and no header, or columns such as term1 and term2, or CUI1 and CUI2.
+    """
+    files = [Path(pairs)] if isinstance(pairs, str | PathLike) else []
+    with collecting_warnings() as warnings, using_graph(graph, hierarchy) as opened:
+        read = _from_file(files[0], encoding) if files else list(_from_memory(pairs))
+        return ScoredPairs(_scored(opened, read), warnings, files)
+
+
+def _from_file(path: Path, encoding: str | None) -> list[_Pair]:
+    def judge(header: Sequence[str]) -> io.Fit:
+        return io.Fit(True, 2) if _columns(header) else io.Fit(False, 0)
+
+    with io.open_input(path, encoding) as source:
+        tables = [table for table in io.find_tables(source, judge) if table.header.fit.usable]
+        rows: list[Any] = [row for table in tables for _, row in table.rows]
+        for number, cells in () if tables else io.bare_rows(source, [2]):
+            if len(cells) != 2:
+                raise source.error(f"expected two terms. {_MEND}", f"line {number}")
+            rows.append(cells)
+    if not rows:
+        raise InputError(path, f"there are no pairs. {_MEND}")
+    return list(_from_memory(rows))
+
+
+def _from_memory(held: Any) -> Iterator[_Pair]:
+    for number, row in enumerate(io.held_records(held), start=1):
+        if isinstance(row, tuple | list) and len(row) == 2:
+            row = {"term1": row[0], "term2": row[1]}
+        columns = (_columns(list(row)) or list(row)) if isinstance(row, dict) else []
+        if len(columns) != 2:
+            raise OntoliftError(f"Pair {number} is not two terms. {_MEND}")
+        a, b = ("" if row[name] is None else str(row[name]).strip() for name in columns)
+        yield _Pair(a, b, row)
+
+
+def _columns(header: Sequence[str]) -> tuple[str, str] | None:
+    named = {io.plain_name(column): column for column in header}
+    return next(((named[a], named[b]) for a, b in _HEADINGS if a in named and b in named), None)
+
+
+def _scored(graph: OntologyGraph, pairs: Sequence[_Pair]) -> list[dict[str, Any]]:
     ids = find_ids(graph, (term for pair in pairs for term in (pair.a, pair.b)))
-    problems = [
-        " ".join(_problem(term, ids[term]) for term in (a, b) if len(ids[term]) != 1)
-        for a, b, _ in pairs
-    ]
+    outside = unplaced(graph, {found[0] for found in ids.values() if found})
+
+    def problems(*terms: str) -> Iterator[str]:
+        for term in terms:
+            if not ids[term]:
+                yield f"{term!r} names no concept."
+            elif len(ids[term]) > 1:
+                yield f"{term!r} could be {' or '.join(ids[term])}."
+            elif ids[term][0] in outside:
+                yield f"{term!r} has no place in this hierarchy."
+
     scored = similarities(
-        graph, [(ids[a][0], ids[b][0]) for a, b, _ in pairs if len(ids[a]) == len(ids[b]) == 1]
+        graph, ((ids[a][0], ids[b][0]) for a, b, _ in pairs if not any(problems(a, b)))
     )
-    return [
-        {f"input_{name}" if name in SCORES else name: cell for name, cell in pair.row.items()}
-        | (dict.fromkeys(SCORES) | {"problem": problem} if problem else _scores(next(scored)))
-        for pair, problem in zip(pairs, problems, strict=True)
-    ]
+    rows = []
+    for a, b, row in pairs:
+        problem = " ".join(problems(a, b))
+        scores = dict.fromkeys(SCORES) | (
+            {"problem": problem} if problem else _scores(next(scored))
+        )
+        rows.append(io.without_clashes(row, SCORES) | scores)
+    return rows
 
 
 def _scores(found: Similarity) -> dict[str, Any]:
@@ -82,36 +138,5 @@ def _scores(found: Similarity) -> dict[str, Any]:
         *(found.a.id, found.a.name, found.b.id, found.b.name, found.distance),
         *(round(getattr(found, measure), 6) for measure in MEASURES),
         [ancestor.id for ancestor in found.lowest_common_ancestors],
-        None,
     )
-    return dict(zip(SCORES, values, strict=True))
-
-
-def _problem(term: str, ids: Sequence[str]) -> str:
-    return f"{term!r} could be {' or '.join(ids)}." if ids else f"{term!r} names no concept."
-
-
-def _columns(header: Sequence[str]) -> tuple[str, str] | None:
-    named = {plain_name(column): column for column in header}
-    return next(((named[a], named[b]) for a, b in _HEADINGS if a in named and b in named), None)
-
-
-def _judge(header: Sequence[str]) -> Fit:
-    return Fit(True, 2) if _columns(header) else Fit(False, 0)
-
-
-def _without_header(source: Source) -> Iterator[Pair]:
-    for number, line in source.lines():
-        if not line.strip(" ,;|\t\r\n"):
-            continue
-        readings = (
-            next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in "\t|;,"
-        )
-        filled = ([cell.strip() for cell in cells if cell.strip()] for cells in readings)
-        terms = next((cells for cells in filled if len(cells) == 2), None)
-        if not terms:
-            raise source.error(
-                "expected two terms. In a wider table, name their columns term1 and term2.",
-                f"line {number}",
-            )
-        yield Pair(terms[0], terms[1], {"term1": terms[0], "term2": terms[1]})
+    return dict(zip(SCORES, values, strict=False))

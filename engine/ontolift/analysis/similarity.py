@@ -1,25 +1,20 @@
 """Five measures of how alike two concepts are. docs/analysts.md derives them."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 from msgspec import Struct
 
-from ontolift.analysis.depths import layers
-from ontolift.analysis.lookup import require_concepts
-from ontolift.analysis.stats import graph_shape
+from ontolift.analysis.lookup import Named, find_placed, require_concepts
+from ontolift.analysis.stats import graph_shape, layers
 from ontolift.graph.protocol import OntologyGraph
+from ontolift.graph.store import GraphLike, using_graph
 
 MEASURES = ("path", "wu_palmer", "leacock_chodorow", "resnik", "lin")
 
 _BATCH_PAIRS = 250  # A concept of a full UMLS can have thousands of ancestors.
-
-
-class Named(Struct, frozen=True):
-    id: str
-    name: str
 
 
 class Ancestor(Named, frozen=True):
@@ -43,6 +38,14 @@ class Similarity(Struct, frozen=True, kw_only=True):
     """The most informative first."""
 
 
+def compare_concepts(
+    graph: GraphLike, a: str, b: str, *, hierarchy: str | Collection[str] = ()
+) -> Similarity:
+    """Path, Wu-Palmer, Leacock-Chodorow, Resnik and Lin similarity of two terms."""
+    with using_graph(graph, hierarchy) as opened:
+        return next(similarities(opened, [(find_placed(opened, a).id, find_placed(opened, b).id)]))
+
+
 def similarities(graph: OntologyGraph, pairs: Iterable[tuple[str, str]]) -> Iterator[Similarity]:
     """Compare each pair of ids. A concept counts as its own ancestor here."""
     remaining = iter(pairs)
@@ -58,7 +61,7 @@ class _Ancestry:
         self._steps = {id_: {id_: 0} | above for id_, above in graph.hypernyms(ids, None).items()}
         self._concepts = require_concepts(graph, ids.union(*self._steps.values()))
         self._parents = graph.hypernyms(self._concepts, 1)
-        self._size = graph.info.summary.concepts
+        self._size = graph.size
         self._deepest = max(graph_shape(graph).concepts_by_depth)
 
         row = {id_: number for number, id_ in enumerate(self._concepts)}

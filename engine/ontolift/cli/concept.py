@@ -1,30 +1,37 @@
 """`ontolift concept`, `path` and `export`: a concept and what lies around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
-from rich.table import Table
 from rich.text import Text
-from rich.tree import Tree
 
+import ontolift as ol
 from ontolift.cli.console import err, labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption, number_or_all
-from ontolift_loaders.io.output import opened_output
-from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
+from ontolift.cli.options import GraphOption, JsonOption, listed, number_or_all, output_option
+from ontolift_loaders.phrasing import counted, first_few
 
 if TYPE_CHECKING:
-    from ontolift.analysis.family import Branch
-    from ontolift.graph.protocol import Concept
+    from ontolift.analysis.describing import Description, Related, Relative
 
 app = typer.Typer()
 
 TERM_HELP = "A name, an id or a source code."
+_DEEPEST_INDENT = 20
+_Twig = tuple["Relative | int", str, int, bool]
+"""A relative or how many were left out, its indent, its steps and whether it is the last."""
 
 Up = Annotated[str, typer.Option(metavar="N|all", help="How many steps up to go.")]
 Down = Annotated[str, typer.Option(metavar="N|all", help="How many steps down to go.")]
+HierarchyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SOURCES|all",
+        help="Walk these sources' own hierarchies, such as MSH.",
+        show_default="the graph's ISA edges",
+    ),
+]
 
 
 @app.command()
@@ -36,37 +43,28 @@ def concept(
     limit: Annotated[
         str, typer.Option(metavar="N|all", help="How many relatives, names and codes to list.")
     ] = "12",
+    hierarchy: HierarchyOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a concept: its names, types and definition, and its parents and children."""
-    from ontolift.analysis import find_concept
-    from ontolift.analysis.family import child_tree, parent_tree
-    from ontolift.graph.store import open_graph
-
-    above, below, most = (
-        number_or_all(up, "--up"),
-        number_or_all(down, "--down"),
-        number_or_all(limit, "--limit"),
+    """Show a concept's names, codes, parents, children and relations, with their sources."""
+    above, below = number_or_all(up, "--up"), number_or_all(down, "--down")
+    most = number_or_all(limit, "--limit")
+    found = ol.analysis.describe_concept(
+        graph, " ".join(words), up=above, down=below, limit=most, hierarchy=listed(hierarchy)
     )
-    with open_graph(graph) as opened:
-        found = find_concept(opened, " ".join(words))
-        trees = {
-            "parents": parent_tree(opened, found.id, above, most),
-            "children": child_tree(opened, found.id, below, most),
-        }
     if as_json:
-        fields = msgspec.structs.asdict(found)
-        for side, trunk in trees.items():
-            fields |= _as_json(trunk, side)
-        print_json(fields)
+        print_json(found.to_dict())
         return
-    out.print(_label(found.name, found.id, "bold"))
-    out.print(_facts(found, most))
-    for (side, trunk), steps in zip(trees.items(), (above, below), strict=True):
-        if steps != 0:
-            out.print()
-            heading = f"{side.title()} ({len(trunk.relatives) + trunk.more:,})"
-            out.print(_grow(Tree(Text(heading, "bold")), trunk, counted=side == "children"))
+    out.print(_label(found.concept.name, found.concept.id, style="bold"))
+    out.print(labelled(_facts(found, most)))
+    within = f" in {first_few(found.hierarchy)}" if found.hierarchy else ""
+    if above != 0:
+        _print_tree(f"Parents{within}", found.parents)
+    if below != 0:
+        _print_tree(f"Children{within}", found.children, with_counts=True)
+    for group in found.relations:
+        heading = f"… {group.type} this" if group.inward else f"This {group.type} …"
+        _print_tree(heading, group)
 
 
 @app.command()
@@ -80,36 +78,35 @@ def path(
     max_distance: Annotated[
         int, typer.Option(min=1, max=1000, help="The longest path to look for.")
     ] = 20,
+    hierarchy: HierarchyOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the shortest path between two concepts, along ISA edges in either direction."""
-    from ontolift.analysis import ancestor_path, find_concept, shortest_path
-    from ontolift.graph.store import open_graph
-
-    with open_graph(graph) as opened:
-        start, end = find_concept(opened, a), find_concept(opened, b)
-        steps = (ancestor_path if via_ancestor else shortest_path)(
-            opened, start.id, end.id, max_distance
-        )
-    distance = len(steps) - 1 if steps else None
+    found = ol.analysis.find_path(
+        graph,
+        a,
+        b,
+        via_ancestor=via_ancestor,
+        max_distance=max_distance,
+        hierarchy=listed(hierarchy),
+    )
     if as_json:
-        print_json({"a": start.id, "b": end.id, "distance": distance, "path": steps})
-    elif distance is None:
+        print_json(found)
+    elif found.distance is None:
         way = "path by a common ancestor" if via_ancestor else "path"
-        out.print(f"No {way} of at most {max_distance} steps joins {start.name} and {end.name}.")
+        steps = counted(max_distance, "step")
+        out.print(f"No {way} of at most {steps} joins {found.a_name} and {found.b_name}.")
     else:
         arrows = {None: "", "up": "  ↑ is a      ", "down": "  ↓ includes  "}
-        for step in steps:
-            out.print(arrows[step.direction], _label(step.name, step.id), sep="")
-        out.print(f"Distance: {distance}")
+        for step in found.path:
+            out.print(arrows[step.direction], _label(step.name, step.id, step.sources), sep="")
+        out.print(f"Distance: {found.distance}")
 
 
 @app.command()
 def export(
     terms: Annotated[list[str], typer.Argument(metavar="TERM_OR_ID...", help=TERM_HELP)],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .graphml, .html, .png, .svg or .pdf file.")
-    ],
+    output: Annotated[Path, output_option("A .graphml, .html, .png, .svg or .pdf file.")],
     graph: GraphOption = None,
     up: Up = "2",
     down: Down = "1",
@@ -121,71 +118,80 @@ def export(
             show_default="12 in a picture, 30 on a page, all in GraphML",
         ),
     ] = None,
+    hierarchy: HierarchyOption = None,
 ) -> None:
     """Write the neighbourhood of concepts as GraphML, a picture or an interactive page."""
-    from ontolift.analysis import find_concept, neighbourhood
-    from ontolift.analysis.export.formats import format_of
-    from ontolift.graph.store import open_graph
-
-    kind = format_of(output)
-    with open_graph(graph) as opened:
-        network = neighbourhood(
-            opened,
-            [find_concept(opened, term).id for term in terms],
-            up=number_or_all(up, "--up"),
-            down=number_or_all(down, "--down"),
-            children=number_or_all(children, "--children") if children else kind.children,
-            limit=kind.most_concepts,
-        )
-    with opened_output(output) as file:
-        kind.write(network, file)
-    concepts, edges = len(network), network.number_of_edges()
+    network = ol.analysis.export_neighbourhood(
+        graph,
+        terms,
+        output,
+        up=number_or_all(up, "--up"),
+        down=number_or_all(down, "--down"),
+        children=number_or_all(children, "--children") if children else "auto",
+        hierarchy=listed(hierarchy),
+    )
+    written = f"{counted(len(network), 'concept')} and {counted(len(network.edges), 'edge')}"
     hidden = sum(count for _, count in network.nodes(data="hidden_children"))
-    note = f" {hidden:,} more children are left out; see --children." if hidden else ""
-    err.print(f"Wrote {concepts:,} concepts and {edges:,} edges to {output}.{note}")
+    note = f" Left out {counted(hidden, 'child', 'children')}; see --children." if hidden else ""
+    err.print(f"Wrote {written} to {output}.{note}")
 
 
-def _label(name: str, id_: str, style: str = "") -> Text:
-    return Text.assemble((name, style), "  ", (id_, "dim"))
+def _label(name: str, id_: str, sources: Sequence[str] = (), style: str = "") -> Text:
+    return Text.assemble((name, style), (_sourced(f"  {id_}", sources, "  "), "dim"))
 
 
-def _facts(found: "Concept", most: int | None) -> Table:
-    def first_few(items: Sequence[str], separator: str = ", ") -> str:
-        shown = list(items[:most])
-        more = [f"and {len(items) - len(shown):,} more"] if items[len(shown) :] else []
-        return separator.join(shown + more)
+def _sourced(text: str, sources: Sequence[str], gap: str = " ") -> str:
+    return f"{text}{gap}[{', '.join(sources)}]" if sources else text
 
-    groups = sorted({GROUP_NAMES[GROUP_OF[type_]] for type_ in found.types if type_ in GROUP_OF})
-    rows = {
-        "Definition": found.definition,
-        "Types": ", ".join(found.types) + (f" ({', '.join(groups)})" if groups else ""),
-        "Other names": first_few([name for name in found.names if name != found.name], "; "),
-        "Sources": ", ".join(found.sources),
-        "Codes": first_few(found.codes),
-        "Merged ids": first_few(found.merged_ids),
-        "Descendants": f"{found.descendants:,}",
+
+def _facts(found: "Description", most: int | None) -> dict[str, str | None]:
+    def each_sourced(items: Mapping[str, list[str]], separator: str) -> str:
+        return first_few([_sourced(*item) for item in items.items()], most, separator)
+
+    # A code's source is worth showing where its prefix does not say it.
+    codes = {
+        code: [source for source in sources if not code.startswith(f"{source}:")]
+        for code, sources in found.code_sources.items()
     }
-    return labelled(rows)
+    return {
+        "Definition": found.concept.definition,
+        "Types": "; ".join(f"{name} ({type_})" for type_, name in found.type_names.items()),
+        "Names": each_sourced(found.name_sources, "; "),
+        "Sources": ", ".join(found.concept.sources),
+        "Codes": each_sourced(codes, ", "),
+        "Refers to": each_sourced(found.xrefs, ", "),
+        "Merged ids": first_few(found.concept.merged_ids, most),
+        "Descendants": f"{found.concept.descendants:,}",
+    }
 
 
-def _grow(tree: Tree, branch: "Branch", *, counted: bool) -> Tree:
-    for twig in branch.relatives:
-        label = _label(twig.name, twig.id)
-        if twig.repeated:
-            label.append("  (again)", "dim")
-        elif counted and twig.descendants:
-            label.append(f"  ({twig.descendants:,} below)", "dim")
-        _grow(tree.add(label), twig, counted=counted)
-    if branch.more:
-        tree.add(Text(f"and {branch.more:,} more", "dim"))
-    return tree
+def _print_tree(heading: str, trunk: "Relative | Related", *, with_counts: bool = False) -> None:
+    out.print(f"\n{heading} ({len(trunk.relatives) + trunk.more:,})", style="bold")
+    for line in _lines(trunk, with_counts):
+        out.print(line, soft_wrap=True)
 
 
-def _as_json(branch: "Branch", side: str) -> dict[str, Any]:
-    twigs = [
-        {"id": twig.id, "name": twig.name, "descendants": twig.descendants}
-        | ({"repeated": True} if twig.repeated else {})
-        | (_as_json(twig, side) if twig.relatives or twig.more else {})
-        for twig in branch.relatives
-    ]
-    return {side: twigs, f"more_{side}": branch.more}
+def _lines(trunk: "Relative | Related", with_counts: bool) -> Iterator[Text]:
+    """Depth first, without recursion. Past the deepest indent, a line says its steps instead."""
+
+    def twigs(branch: "Relative | Related", indent: str, steps: int) -> list[_Twig]:
+        items: list[Relative | int] = [*branch.relatives, *[branch.more] * bool(branch.more)]
+        return [(item, indent, steps, not at) for at, item in enumerate(reversed(items))]
+
+    waiting = twigs(trunk, "", 1)
+    while waiting:
+        item, indent, steps, is_last = waiting.pop()
+        is_deep = steps > _DEEPEST_INDENT
+        line = Text(indent + (f"{steps}: " if is_deep else "└── " if is_last else "├── "))
+        if isinstance(item, int):
+            yield line.append(f"and {item:,} more", "dim")
+            continue
+        line.append(_label(item.name, item.id, item.sources))
+        if item.repeated:
+            line.append("  (again)", "dim")
+        elif with_counts and item.descendants:
+            line.append(f"  ({item.descendants:,} below)", "dim")
+        yield line
+        waiting += twigs(
+            item, indent + ("" if is_deep else "    " if is_last else "│   "), steps + 1
+        )

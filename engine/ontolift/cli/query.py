@@ -7,8 +7,10 @@ import typer
 from rich import box
 from rich.table import Table
 
+import ontolift as ol
+from ontolift.cli.concept import HierarchyOption
 from ontolift.cli.console import err, labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption
+from ontolift.cli.options import GraphOption, JsonOption, listed
 
 app = typer.Typer()
 corpora = typer.Typer(help="List or remove what `enrich --corpus` stored.", no_args_is_help=True)
@@ -28,37 +30,29 @@ def query(
         bool, typer.Option("--show", help="Print the Cypher, to paste into Neo4j Browser.")
     ] = False,
     graph: GraphOption = None,
+    hierarchy: HierarchyOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a query from the Cypher cookbook on a graph in Neo4j."""
-    from ontolift.analysis.cookbook import checked_parameters, find_recipe, recipes, run_query
-    from ontolift.graph.neo4j.corpus import neo4j_address
-    from ontolift.graph.neo4j.store import Neo4jGraph
-
     if name is None:
+        queries = list(ol.analysis.saved_queries().values())
         if as_json:
-            print_json(list(recipes().values()))
+            print_json(queries)
         else:
-            out.print(labelled({r.name: f"{r.summary}\n  {r.usage}" for r in recipes().values()}))
-        return
-    recipe = find_recipe(name)
-    if show:
-        print(recipe.cypher, end="")
-        return
-    parameters = checked_parameters(recipe, _assignments(given or ()))
-    with Neo4jGraph(neo4j_address(graph)) as opened:
-        rows = run_query(opened, name, **parameters)
-    _print_rows(rows, as_json)
-    if len(rows) == parameters.get("limit"):
-        err.print(f"These are the first {len(rows):,} rows. Raise --param limit=N for any more.")
+            out.print(labelled({each.name: f"{each.summary}\n  {each.usage}" for each in queries}))
+    elif show:
+        saved = ol.analysis.saved_query(name)
+        print(saved.within_hierarchy if hierarchy else saved.cypher, end="")
+    else:
+        parameters = _assignments(given or ())
+        rows = ol.analysis.run_query(graph, name, hierarchy=listed(hierarchy), **parameters)
+        _print_rows(rows, as_json)
 
 
 @corpora.command("list")
 def list_(graph: GraphOption = None, as_json: JsonOption = False) -> None:
     """List the corpora, and say which need enriching again."""
-    from ontolift.graph.neo4j.corpus import list_corpora, neo4j_address
-
-    found = list_corpora(neo4j_address(graph))
+    found = ol.graph.list_corpora(graph)
     if as_json:
         print_json(found)
         return
@@ -77,9 +71,7 @@ def list_(graph: GraphOption = None, as_json: JsonOption = False) -> None:
 @corpora.command()
 def remove(name: Annotated[str, typer.Argument(metavar="NAME")], graph: GraphOption = None) -> None:
     """Remove a corpus's documents and their mentions."""
-    from ontolift.graph.neo4j.corpus import neo4j_address, remove_corpus
-
-    remove_corpus(neo4j_address(graph), name)
+    ol.graph.remove_corpus(graph, name)
     err.print(f"Removed the corpus {name!r}.")
 
 
@@ -87,8 +79,10 @@ def _assignments(texts: Sequence[str]) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     for text in texts:
         name, equals, value = text.partition("=")
-        if not equals:
-            raise typer.BadParameter(f"write NAME=VALUE, not {text!r}.", param_hint="--param")
+        if not equals or name.strip() == "hierarchy":
+            raise typer.BadParameter(
+                f"write one of the query's as NAME=VALUE, not {text!r}.", param_hint="--param"
+            )
         values.setdefault(name.strip(), []).append(value)
     return values
 

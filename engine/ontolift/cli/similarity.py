@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 
-from ontolift.cli.concept import TERM_HELP
+import ontolift as ol
+from ontolift.cli.concept import TERM_HELP, HierarchyOption
 from ontolift.cli.console import err, labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption
+from ontolift.cli.options import GraphOption, JsonOption, listed, output_option
 from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.io.output import opened_output, refuse_overwriting_input
+from ontolift_loaders.io import TABLE_SUFFIXES, check_output
+from ontolift_loaders.phrasing import counted
 
 if TYPE_CHECKING:
     from ontolift.analysis.similarity import Similarity
@@ -28,27 +29,32 @@ def similarity(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="For --pairs: a .csv, .tsv, .xlsx or .json file.",
-            show_default="standard output",
-        ),
+        output_option("For --pairs: a .csv, .tsv, .xlsx, .json or .jsonl file.", "standard output"),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of the file of pairs, such as cp1252.", show_default="UTF-8")
     ] = None,
     graph: GraphOption = None,
+    hierarchy: HierarchyOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure path, Wu-Palmer, Leacock-Chodorow, Resnik and Lin similarity."""
-    from ontolift.analysis import find_concept, similarities
-    from ontolift.graph.store import open_graph
-
     if pairs and a is None:
-        _score_file(pairs, output, graph, as_json)
+        check_output(output, [*TABLE_SUFFIXES, ".json"], inputs=pairs)  # Before the work.
+        scored = ol.analysis.compare_pairs(
+            graph, pairs, hierarchy=listed(hierarchy), encoding=encoding
+        )
+        scored.write(output, as_json=as_json)
+        problems = [row["problem"] for row in scored.rows if row["problem"]]
+        err.print(
+            f"Scored {len(scored.rows) - len(problems):,} of {counted(len(scored.rows), 'pair')}."
+        )
+        if problems:
+            err.print(f"The column `problem` says why not the others, such as: {problems[0]}")
         return
     if a is None or b is None or pairs or output:
         raise OntoliftError("Give either two concepts, or --pairs FILE with an optional -o.")
-    with open_graph(graph) as opened:
-        [found] = similarities(opened, [(find_concept(opened, a).id, find_concept(opened, b).id)])
+    found = ol.analysis.compare_concepts(graph, a, b, hierarchy=listed(hierarchy))
     if as_json:
         print_json(found)
     else:
@@ -71,28 +77,3 @@ def _rows(found: "Similarity") -> dict[str, str | None]:
         "Resnik": f"{found.resnik:.3f}",
         "Lin": f"{found.lin:.3f}",
     }
-
-
-def _score_file(path: Path, output: Path | None, graph: str | None, as_json: bool) -> None:
-    from ontolift.analysis.pairs import read_pairs, score_pairs
-    from ontolift.graph.store import open_graph
-    from ontolift_loaders.io.write_table import write_csv, write_xlsx
-
-    refuse_overwriting_input(output, [path])
-    pairs = read_pairs(path)
-    with open_graph(graph) as opened:
-        rows = score_pairs(opened, pairs)
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    suffix = output.suffix.lower() if output else ""
-    with opened_output(output) as file:
-        if as_json or suffix == ".json":
-            file.write(msgspec.json.format(msgspec.json.encode(rows)) + b"\n")
-        elif suffix == ".xlsx":
-            write_xlsx(file, columns, rows)
-        else:
-            write_csv(file, columns, rows, "\t" if suffix == ".tsv" else ",")
-    problems = [row["problem"] for row in rows if row["problem"]]
-    note = (
-        f" The column `problem` says why not the others, such as: {problems[0]}" if problems else ""
-    )
-    err.print(f"Scored {len(rows) - len(problems):,} of {len(rows):,} pairs.{note}")

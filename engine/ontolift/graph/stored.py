@@ -2,12 +2,15 @@
 
 import copy
 import difflib
-from collections.abc import Collection, Iterable
+import hashlib
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from ontolift._support.derived import derived_file
 from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.protocol import (
     Concept,
@@ -21,9 +24,10 @@ from ontolift.graph.summary import LoadSummary
 from ontolift_loaders.phrasing import first_few
 
 C = TypeVar("C", bound=Concept)
+T = TypeVar("T")
 
 
-class _Counts(Struct):
+class Counts(Struct):
     concepts: int
     descendants: dict[str, int]
     """Leaves are left out."""
@@ -32,7 +36,7 @@ class _Counts(Struct):
 class StoredGraph(OntologyGraph):
     """A store keeps the descendant counts of its ISA edges. Those of a source are counted here."""
 
-    _counted: _Counts | None = None
+    _counted: Counts | None = None
 
     def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterable[C]:
         """The known concepts among `ids`, as they were loaded."""
@@ -78,22 +82,39 @@ class StoredGraph(OntologyGraph):
             for concept in concepts
         }
 
-    def _counts(self) -> _Counts:
+    def _counts(self) -> Counts:
         if self._counted is None:
-            self._counted = _count(self)
+            self._counted = descendant_counts(self)
         return self._counted
+
+
+def descendant_counts(graph: OntologyGraph) -> Counts:
+    return measured(graph, "descendants-1", Counts, _count)
+
+
+def measured(
+    graph: OntologyGraph, name: str, kind: type[T], measure: Callable[[OntologyGraph], T]
+) -> T:
+    """What `measure` makes of a whole hierarchy, worked out once and kept in the cache."""
+
+    def write(path: Path) -> None:
+        path.write_bytes(msgspec.json.encode(measure(graph)))
+
+    sources = hashlib.sha256(msgspec.json.encode(graph.hierarchy)).hexdigest()[:16]
+    path = derived_file(graph.info.fingerprint, f"{name}-{sources}.json", write)
+    return msgspec.json.decode(path.read_bytes(), type=kind)
 
 
 def _listed(names: str | Collection[str]) -> Collection[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _count(graph: OntologyGraph) -> _Counts:
+def _count(graph: OntologyGraph) -> Counts:
     from ontolift.graph.searches import count_descendants
 
     ids, child, parent = graph.edge_list()
     below = count_descendants(Adjacency.from_edges(child, parent, len(ids))).tolist()
-    return _Counts(len(ids), {id_: count for id_, count in zip(ids, below, strict=True) if count})
+    return Counts(len(ids), {id_: count for id_, count in zip(ids, below, strict=True) if count})
 
 
 def _named_sources(summary: LoadSummary, asked: str | Collection[str], allow_flat: bool) -> Sources:

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -47,7 +48,7 @@ class Corpus(Struct, frozen=True, kw_only=True):
 
 def neo4j_address(graph: GraphLike) -> str:
     """The address of a graph, for work that the embedded store cannot do."""
-    place = locate(getattr(graph, "location", graph))
+    place = locate(graph if graph is None or isinstance(graph, str | Path) else graph.location)
     if not isinstance(place, str):
         raise GraphError(
             f"This needs a graph in Neo4j, and {place} is a folder. Run `ontolift neo4j start`, "
@@ -191,6 +192,10 @@ def _by_concept(mentions: Iterable[Mention]) -> list[tuple[str, dict[str, Any]]]
                 "count": len(some),
                 "negations": sum(mention.negated for mention in some),
                 "negated": all(mention.negated for mention in some),
+                "uncertain": all(mention.uncertain for mention in some),
+                "other_person": all(mention.other_person for mention in some),
+                "approximate": all(mention.approximate for mention in some),
+                "confidence": max(filter(None, (each.confidence for each in some)), default=None),
                 "starts": [mention.start for mention in some],
                 "ends": [mention.end for mention in some],
             },

@@ -1,0 +1,46 @@
+"""From terms to a file of their neighbourhood."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Literal
+
+import networkx as nx
+
+from ontolift.analysis.describing import Bound, bound
+from ontolift.analysis.export.formats import FORMATS, format_of
+from ontolift.analysis.lookup import find_concept
+from ontolift.analysis.networks import neighbourhood
+from ontolift.graph.store import GraphLike, using_graph
+from ontolift_loaders.io import open_output
+
+
+def export_neighbourhood(
+    graph: GraphLike,
+    terms: str | Iterable[str],
+    output: str | Path,
+    *,
+    up: Bound = 2,
+    down: Bound = 1,
+    children: Bound | Literal["auto"] = "auto",
+    hierarchy: str | Collection[str] = (),
+) -> nx.DiGraph:
+    """Write the `neighbourhood` of some terms as GraphML, a page or a picture, and return it.
+
+    By default, each concept shows as many `children` as suit the format.
+    """
+    kind = format_of(Path(output))
+    with using_graph(graph, hierarchy) as opened:
+        network = neighbourhood(
+            opened,
+            [
+                find_concept(opened, term).id
+                for term in ([terms] if isinstance(terms, str) else terms)
+            ],
+            up=bound(up, "up"),
+            down=bound(down, "down"),
+            children=kind.children if children == "auto" else bound(children, "children"),
+            limit=kind.most_concepts,
+        )
+    with open_output(output, list(FORMATS), inputs=()) as file:
+        kind.write(network, file)
+    return network
