@@ -11,6 +11,7 @@ from contextlib import closing
 from neo4j_common import fresh_server, open_rrf, timed
 
 from ontolift.graph.neo4j.connection import Connection
+from ontolift.graph.neo4j.schema import relationships
 from ontolift.graph.store import write_graph
 from ontolift_cypher import query
 
@@ -21,22 +22,25 @@ MERGE_CONCEPTS = (
 )
 MERGE_EDGES = """
     UNWIND $rows AS row
-    MATCH (child:Concept {id: row.child}), (parent:Concept {id: row.parent})
-    MERGE (child)-[isa:ISA]->(parent) SET isa.sources = row.sources
+    MATCH (subject:Concept {id: row.subject}), (object:Concept {id: row.object})
+    MERGE (subject)-[edge:TYPE]->(object) SET edge.sources = row.sources
 """
 COUNT = "RETURN COUNT { (:Concept) }, COUNT { ()-[:ISA]->() }"
 
 
 def merge(tables, address, indexes=("ontolift_name", "ontolift_names", "ontolift_codes")):
     ids = tables.concepts["id"]
-    isa = tables.isa.with_columns(
-        child=ids.gather(tables.isa["child"]), parent=ids.gather(tables.isa["parent"])
+    edges = relationships(tables).collect()
+    edges = edges.with_columns(
+        subject=ids.gather(edges["subject"]), object=ids.gather(edges["object"])
     )
+    by_type = edges.group_by("type", maintain_order=True)
+    edge_steps = [(MERGE_EDGES.replace("TYPE", type_), rows) for (type_,), rows in by_type]
     with closing(Connection(address)) as connection:
         connection.write(CONSTRAINT)
         for name in indexes:
             connection.write(query(f"schema/{name}"))
-        for text, table in ((MERGE_CONCEPTS, tables.concepts), (MERGE_EDGES, isa)):
+        for text, table in ((MERGE_CONCEPTS, tables.concepts), *edge_steps):
             for rows in table.iter_slices(BATCH_ROWS):
                 connection.write(text, rows=rows.to_dicts())
 
