@@ -41,8 +41,11 @@ def query(
         else:
             out.print(labelled({each.name: f"{each.summary}\n  {each.usage}" for each in queries}))
     elif show:
-        saved = ol.analysis.saved_query(name)
-        print(saved.within_hierarchy if hierarchy else saved.cypher, end="")
+        if hierarchy:
+            raise typer.BadParameter(
+                "--show prints the query for ISA edges.", param_hint="--hierarchy"
+            )
+        print(ol.analysis.saved_query(name).cypher, end="")
     else:
         parameters = _assignments(given or ())
         rows = ol.analysis.run_query(graph, name, hierarchy=listed(hierarchy), **parameters)

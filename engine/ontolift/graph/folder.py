@@ -38,11 +38,6 @@ def holds_graph(folder: Path) -> bool:
     return (folder / MANIFEST).exists()
 
 
-def files_of(place: str | Path) -> list[Path]:
-    """What no output may be written over. A Neo4j address has nothing of the kind."""
-    return [place / MANIFEST, *place.glob(_GENERATIONS)] if isinstance(place, Path) else []
-
-
 def read_manifest(folder: Path) -> Manifest:
     if not holds_graph(folder):
         raise GraphError(
