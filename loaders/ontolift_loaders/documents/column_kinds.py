@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from statistics import median
+from itertools import islice
 
 VERDICT = (
     r"(?:not |non-?)?(?:included?|excluded?|(?:ir)?relevant|(?:in)?eligible)"
@@ -15,7 +15,7 @@ DECISION = re.compile(
 )
 SIGN = re.compile(r"[-+]?\d[\d.,/-]*%?|(?:[A-Z]\.?){1,3}(?:[,;/+& ]+(?:[A-Z]\.?){1,3})?")
 """A number, a date or someone's initials."""
-LINK = re.compile(r"(?:https?|file)://\S+|[^\n]{1,250}\.(?:pdf|docx?)", re.IGNORECASE)
+LINK = re.compile(r"(?:https?|file)://\S+")
 COMMENTARY = re.compile(
     r"note|comment|remark|reason|rational|justif|expla|deci|review|screen|clu[sd]|criteri|label"
     r"|author|affil|address|refere|cita|fund|copyright|disclos|conflict|source|journal|confere"
@@ -35,6 +35,7 @@ def is_mark(cell: str) -> bool:
         (short_of_a_sentence and DECISION.fullmatch(cell))
         or SIGN.fullmatch(cell)
         or LINK.fullmatch(cell)
+        or cell.lower().endswith((".pdf", ".doc", ".docx"))
     )
 
 
@@ -42,11 +43,17 @@ def holds_marks(cells: Sequence[str]) -> bool:
     """Whether these filled cells are marks, or the same few short tags over and over."""
     if len(cells) < 3:
         return bool(cells) and all(len(cell) > 1 and DECISION.fullmatch(cell) for cell in cells)
-    if median(map(len, cells)) > 200:
+    # Most columns are text, and the first fifth that is neither settles it.
+    others = (cell for cell in cells if not (_is_tag(cell) or is_mark(cell)))
+    if next(islice(others, len(cells) // 5, None), None):
         return False
-    tags = [cell for cell in cells if len(cell.split()) <= 5 and not cell.endswith(".")]
+    tags = list(filter(_is_tag, cells))
     is_repeated = len(tags) >= max(4, 0.8 * len(cells)) and len(set(tags)) <= len(tags) / 3
     return is_repeated or sum(map(is_mark, cells)) >= 0.8 * len(cells)
+
+
+def _is_tag(cell: str) -> bool:
+    return cell.count(" ") < 5 and len(cell) < 60 and not cell.endswith(".")
 
 
 def holds_decisions(cells: Sequence[str]) -> bool:
@@ -61,7 +68,9 @@ def holds_prose(name: str, cells: Sequence[str], rows: int) -> bool:
     is_named = bool(name) and len(name.split()) <= 5 and not name.endswith(".")
     if not (cells and is_named) or len(cells) < rows / 2 or COMMENTARY.search(name):
         return False
-    if median(cell.count(" ") + 1 for cell in cells) < (3 if SUMMARY.search(name) else 10):
+    if sorted(cell.count(" ") + 1 for cell in cells)[len(cells) // 2] < (
+        3 if SUMMARY.search(name) else 10
+    ):
         return False
     return len(set(cells)) > 0.8 * len(cells) and sum(map(_is_prose, cells)) > 0.8 * len(cells)
 

@@ -3,9 +3,10 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from ontolift_loaders.documents.column_kinds import (
@@ -26,7 +27,7 @@ from ontolift_loaders.documents.fields import (
     without_markup,
     year_in,
 )
-from ontolift_loaders.documents.screening import with_decisions
+from ontolift_loaders.documents.screening import NOTES, with_decisions
 from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.io import Fit, described
 from ontolift_loaders.io import plain_name as plain_name
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 
 Row = Mapping[str, Any]
 
+NESTED = (list, dict)
 SAMPLE = 500
 """How many rows are looked at to tell what the columns hold."""
 
@@ -84,6 +86,7 @@ USUAL_NAMES = {  # The likeliest first.
     "pmid": _names("pmid, pubmed id, medline pmid, pubmed, pm"),
     "doi": _names("doi, di, do"),
 }
+ROLE_OF = {name: (role, names.index(name)) for role, names in USUAL_NAMES.items() for name in names}
 EMTREE_COMMA = re.compile(r", (?![^()]{0,200}\))")
 TEXT_ROLES = ("title", "abstract", "text")
 
@@ -102,17 +105,19 @@ class Layout:
         long_text: str | None = None,
     ) -> None:
         self.header, self.marks, self.long_text = header, marks, long_text
-        self.named = {role: name for role, name in asdict(columns).items() if name is not None}
+        self.named = {role: name for role, name in vars(columns).items() if name is not None}
         chosen = {role: _matching(name, header) for role, name in self.named.items()}
         # Web of Science's two-letter header has its keywords under ID.
         swapped = {"ID": "keywordsplus"} if {"UT", "DE", "TI"} <= set(header) else {}
         taken = {name for role in (*TEXT_ROLES, "keywords") for name in chosen.get(role, ())}
         taken.update(marks)
-        free = [(swapped.get(name, plain_name(name)), name) for name in header if name not in taken]
-        self.candidates = {
-            role: [name for usual in names for plain, name in free if plain == usual]
-            for role, names in USUAL_NAMES.items()
-        } | chosen
+        self.candidates: dict[str, list[str]] = {role: [] for role in USUAL_NAMES}
+        plain = ((swapped.get(name) or plain_name(name), name) for name in header)
+        known = [(ROLE_OF[usual], name) for usual, name in plain if usual in ROLE_OF]
+        for (role, _), name in sorted(known, key=itemgetter(0)):
+            if name not in taken:
+                self.candidates[role].append(name)
+        self.candidates |= chosen
         self.roles = roles = self.candidates | {r: self.candidates[r][:1] for r in TEXT_ROLES}
         if long_text and long_text in header:
             roles["abstract" if roles["title"] else "text"] = [long_text]
@@ -121,6 +126,7 @@ class Layout:
         used.difference_update(roles["pmid"], roles["doi"])
         self._others = [name for name in header if name not in used]
         self._dates = roles["year"] + roles["date"]
+        self._has_notes = not NOTES.isdisjoint(header)
         self._has_sections = "sections" in header and bool(roles["text"])
 
     @classmethod
@@ -185,7 +191,9 @@ class Layout:
             body and body.startswith(title or abstract)
         ):  # Offsets into a whole text must hold.
             title, abstract = without_markup(title), without_markup(abstract)
-        keywords = [word for name in roles["keywords"] for word in _keywords(name, row[name])]
+        keywords: list[str] = []
+        for name in roles["keywords"]:
+            keywords += _keywords(name, row[name])
         document = Document(
             id=whole_number(own_id) or pmid or doi or _first(row, roles["pmid"]) or default_id,
             title=title,
@@ -200,7 +208,8 @@ class Layout:
         )
         if self._has_sections and (restored := _with_sections_restored(document)):
             return restored
-        document = with_decisions(document, in_keywords="keywords" not in self.named)
+        if keywords or self._has_notes:
+            document = with_decisions(document, in_keywords="keywords" not in self.named)
         return _without_repeated_text(document) if body else document
 
 
@@ -254,7 +263,7 @@ class RowReader:
         doubts += [
             f"a spreadsheet has rounded ids in {name!r}, such as {rounded}: export them as text"
             for name in (*roles["id"], *roles["pmid"])
-            if (rounded := next(filter(is_rounded, _cells(sample, name)), None))
+            if (rounded := next(filter(is_rounded, _cells(sample[:20], name)), None))
         ]
         if (line := "; ".join([line, *doubts])) not in self._said:
             self._said.add(line)
@@ -281,9 +290,8 @@ def _raising(error: Exception) -> Iterator[Row]:
 
 def _cells(sample: Sequence[Row], name: str) -> list[str]:
     """A column's filled cells. Lists and objects are never marks or prose."""
-    values = (row.get(name) for row in sample)
-    cells = (as_text(value).strip() for value in values if not isinstance(value, list | dict))
-    return list(filter(real_abstract, cells))
+    values = (value for row in sample if not isinstance(value := row.get(name), NESTED))
+    return list(filter(real_abstract, map(str.strip, map(as_text, values))))
 
 
 def _matching(name: str, header: Sequence[str]) -> list[str]:
@@ -293,8 +301,8 @@ def _matching(name: str, header: Sequence[str]) -> list[str]:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
+    if isinstance(value, (str, int)):
+        return str(value)
     if value is None:
         return ""
     if isinstance(value, dict):
@@ -308,20 +316,28 @@ def as_text(value: Any) -> str:
 
 def _first(row: Mapping[str, Any], names: Iterable[str]) -> str:
     for name in names:
-        if text := as_text(row[name]).strip():
+        value = row[name]
+        if value is not None and (
+            text := (value if type(value) is str else as_text(value)).strip()
+        ):
             return text
     return ""
 
 
 def _keywords(column: str, value: Any) -> Iterable[str]:
     if isinstance(value, list):
-        return (without_markup(as_text(keyword)).strip() for keyword in value)
+        return [_listed_keyword(word if isinstance(word, str) else as_text(word)) for word in value]
     text = without_markup(as_text(value).replace("\n", ";"))
     # A comma can belong to a keyword, as in "Administration, Oral", but Embase lists with them.
     if plain_name(column).startswith("emtree") or (";" not in text and text.count(", ") > 1):
         text = EMTREE_COMMA.sub(";", text)
     keywords = map(str.strip, text.split(";"))
     return map(heading, keywords) if "*" in text or "]" in text else keywords
+
+
+@lru_cache(maxsize=1 << 15)
+def _listed_keyword(keyword: str) -> str:
+    return without_markup(keyword).strip()
 
 
 def _without_repeated_text(document: Document) -> Document:

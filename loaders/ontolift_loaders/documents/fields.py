@@ -4,6 +4,7 @@ import html.entities
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -35,6 +36,7 @@ def _ungrouped(text: str) -> str:
     return re.sub(r"\D", "", text) if THOUSANDS.fullmatch(text) else text
 
 
+@lru_cache(maxsize=1 << 12)
 def year_in(text: str) -> int | None:
     found = YEAR.search(_ungrouped(text))
     return int(found[1]) if found else None
@@ -53,7 +55,7 @@ def pmid_in(text: str) -> str | None:
 
 def whole_number(text: str) -> str:
     """An id as it was before a spreadsheet made 101.0 or 1.0070306E7 of it."""
-    if not (found := FLOAT.fullmatch(text)) or is_rounded(text):
+    if text.isalnum() or not (found := FLOAT.fullmatch(text)) or is_rounded(text):
         return text
     if found[1]:
         return found[1]
@@ -68,7 +70,8 @@ def is_rounded(text: str) -> bool:
 
 
 def squeezed(text: str) -> str:
-    return " ".join(text.split())
+    is_tidy = "  " not in text and text.isprintable()
+    return text.strip() if is_tidy else " ".join(text.split())
 
 
 def prose(text: str) -> str:
@@ -101,6 +104,7 @@ def distinct(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, values)))
 
 
+@lru_cache(maxsize=1 << 15)  # A few thousand headings make up most of any corpus.
 def heading(text: str) -> str:
     """The term in "*Zinc/ae [Adverse Effects]" or "J41CSQ7QDS (Zinc)"."""
     text = squeezed(text)

@@ -6,12 +6,16 @@ They become the column `decision`: included, excluded, maybe, or conflict betwee
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ontolift_loaders.documents.column_kinds import VERDICT
 from ontolift_loaders.documents.document import Document
 
-NOTES = ("notes", "Notes", "note", "Note", "N1", "research_notes", "Research Notes", "Extra")
+NOTES = frozenset(
+    {"notes", "Notes", "note", "Note", "N1", "research_notes", "Research Notes", "Extra"}
+    | {"keyword_tags", "Manual Tags"}
+)
 RAYYAN = re.compile(r"RAYYAN-INCLUSION: *\{([^{}]*)\}")
 RAYYAN_VOTE = re.compile(r'"([^"]+)" *(?:=>|:) *"(Included|Excluded|Maybe)"', re.IGNORECASE)
 ASREVIEW = re.compile(r"ASReview_(ir)?relevant")
@@ -24,23 +28,24 @@ TAG = re.compile(
     rf"(?:(?:[\W_]+(?:{_STAGE})){{0,4}}|(?: ?[:_(/]| [-–] | by | because ).*)",
     re.IGNORECASE,
 )
-TAG_HINT = re.compile("clude|relevant|eligible|maybe|unsure|undecided|cepted|jected|asreview_")
 
 
 def with_decisions(document: Document, *, in_keywords: bool = True) -> Document:
     """The document with its decisions in columns, and none of them among its keywords."""
     extras, keywords = document.extras, document.keywords
-    if in_keywords and keywords and TAG_HINT.search(" ".join(keywords).lower()):
-        tags = [word for word in keywords if TAG.fullmatch(word.lstrip("#_*!@"))]
-        if tags:
-            extras = {**extras, "keyword_tags": "; ".join(tags)}
-            kept = tuple(word for word in keywords if word not in tags)
-            document = replace(document, keywords=kept, extras=extras)
-    notes = [
-        str(extras[name]) for name in (*NOTES, "keyword_tags", "Manual Tags") if name in extras
-    ]
-    columns = _decisions("\n".join(notes)) if notes else None
+    if in_keywords and (tags := list(filter(_is_tag, keywords))):
+        extras = {**extras, "keyword_tags": "; ".join(tags)}
+        kept = tuple(word for word in keywords if word not in tags)
+        document = replace(document, keywords=kept, extras=extras)
+    if NOTES.isdisjoint(extras):
+        return document
+    columns = _decisions("\n".join(str(extras[name]) for name in extras if name in NOTES))
     return _with_columns(document, columns) if columns else document
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_tag(keyword: str) -> bool:
+    return bool(TAG.fullmatch(keyword.lstrip("#_*!@")))
 
 
 def covidence_list(file_name: str) -> str | None:

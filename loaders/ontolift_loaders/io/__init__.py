@@ -12,12 +12,24 @@ from ontolift_loaders.io.output import (
     output_path,
     replacing,
 )
-from ontolift_loaders.io.source import Paths, Source, as_paths, input_files, open_input
+from ontolift_loaders.io.source import (
+    DAMAGE,
+    ENCODING_MEND,
+    SYSTEM_FILES,
+    Paths,
+    Source,
+    as_paths,
+    input_files,
+    open_input,
+)
 from ontolift_loaders.io.tables import TableRow, bare_rows, described, find_tables, read_table
 from ontolift_loaders.io.write_table import TABLE_SUFFIXES, without_clashes, write_table
 
 __all__ = [
+    "DAMAGE",
+    "ENCODING_MEND",
     "MODEL",
+    "SYSTEM_FILES",
     "TABLE_SUFFIXES",
     "FileVersion",
     "Fit",

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.io.header import (
     HEADER_SEARCH,
+    Fit,
     Header,
     Judge,
     Row,
@@ -49,7 +50,11 @@ def find_table(source: Source, judge: Judge, *, prose: bool = False) -> Table | 
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     delimiters = dict.fromkeys(SUFFIXES.get(source.suffix, "") + DELIMITERS)
-    dialects = filter(None, (_dialect(source, judge, delimiter) for delimiter in delimiters))
+    dialects = []
+    for dialect in filter(None, (_dialect(source, judge, mark) for mark in delimiters)):
+        dialects.append(dialect)
+        if dialect.is_even and dialect.header.fit >= Fit(usable=True, known_columns=2):
+            break
     if not (best := max(dialects, key=lambda dialect: dialect.likelihood, default=None)):
         return None
     rows = _rows(source, best)
@@ -60,6 +65,8 @@ def find_table(source: Source, judge: Judge, *, prose: bool = False) -> Table | 
 
 
 def _dialect(source: Source, judge: Judge, delimiter: str) -> Dialect | None:
+    if delimiter not in source.head and delimiter != SUFFIXES.get(source.suffix):
+        return None
     rows = _first_rows(source.head, delimiter)
     if not (header := find_header(rows, judge)):
         return None
@@ -117,7 +124,7 @@ def _rows(source: Source, dialect: Dialect) -> Iterator[Row]:
                     if len(cells) < len(dialect.header.names) and line[-1] not in "\r\n":
                         warn(f"{source.path}, line {number}: the last row is cut short.")
                     if len(current) > 1 or "'" in line:
-                        cells = [unescaped(cell) if cell[:1] == "'" else cell for cell in cells]
+                        cells = list(map(unescaped, cells))
                     yield current[0][0], cells
                 current.clear()
             return

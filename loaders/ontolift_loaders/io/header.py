@@ -108,12 +108,17 @@ def named_rows(
 ) -> Iterator[tuple[str, dict[str, str]]]:
     width = len(names)
     unnamed = [index for index, name in enumerate(names) if not name]
-    for count, (number, cells) in enumerate(row for row in rows if not is_blank(row[1])):
+    is_first = True
+    for number, cells in rows:
         if cells[0].endswith(names[0]) and _names(cells) == names:
             continue  # Files that were joined end to end repeat their header.
-        if (not count or SUSPECT.match(cells[0])) and (kind := _furniture(cells, not count)):
-            warn(f"{source.path}, {unit} {number}: left out {kind}.")
-            continue
+        if is_first or SUSPECT.match(cells[0]):
+            if is_blank(cells):
+                continue
+            kind, is_first = _furniture(cells, is_first), False
+            if kind:
+                warn(f"{source.path}, {unit} {number}: left out {kind}.")
+                continue
         if len(cells) > width and not is_blank(cells[width:]):
             problem = (
                 f"the row has {len(cells)} cells and the header has {width}. "

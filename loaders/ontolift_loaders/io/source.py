@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
@@ -50,7 +50,7 @@ class Source:
         declared = XML_ENCODING.match(self.rewound().read(200))
         self._named_encoding = encoding or (declared and declared[1].decode())
         self.name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
-        self.suffix = self.name.suffix.lower()
+        self.stem, self.suffix = self.name.stem, self.name.suffix.lower()
         self._is_sound = False
 
     def decoded_as(self, encoding: str) -> "Source":
@@ -65,7 +65,7 @@ class Source:
 
     def id_at(self, number: int) -> str:
         """The id of a record that has none."""
-        return f"{self.name.stem}:{number}"
+        return f"{self.stem}:{number}"
 
     def starts_with(self, *signatures: bytes) -> bool:
         return self.rewound().read(8).startswith(signatures)
@@ -146,7 +146,7 @@ class Source:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line, with its number and its line end."""
         with self.text() as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD + 1), ""), 1):
+            for number, line in enumerate(iter(partial(text.readline, MAX_RECORD + 1), ""), 1):
                 if len(line) > MAX_RECORD:
                     raise self.too_long(f"line {number}")
                 yield number, line

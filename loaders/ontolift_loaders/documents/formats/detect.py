@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from ontolift_loaders.documents.columns import TEXT_ROLES, Layout, Row, RowReader
 from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.formats import json_lines, medline, ovid, parquet, pubtator, ris
-from ontolift_loaders.documents.formats.tagged import AS_TYPED
 from ontolift_loaders.errors import warn
 from ontolift_loaders.io import Fit, Source, Table, find_tables
 from ontolift_loaders.io.source import ENCODING_MEND
@@ -67,7 +66,7 @@ def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Delet
     # A table's cells can hold tagged text, so only what stands above a real header counts.
     if table and table.header.fit >= Fit(usable=True, known_columns=2):
         head = "".join(head.splitlines(keepends=True)[: table.header.number - 1])
-    head = head.translate(AS_TYPED)
+    head = head.replace("\xa0", " ").replace("–", "-").replace("—", "-")
     if ris.START.search(head):
         return ris.read_ris(source)
     if ovid.START.search(head):
@@ -89,7 +88,7 @@ def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Delet
     if source.suffix in NEVER_PLAIN_TEXT:
         problem = f"the content is not that of a {source.suffix} file"
         raise source.error(f"{problem}. Export it again or, if it is plain text, name it .txt.")
-    return [Document(id=source.name.stem, body=source.whole_text())]
+    return [Document(id=source.stem, body=source.whole_text())]
 
 
 def _read_rows(source: Source, rows: Iterator[Row], reader: RowReader) -> Iterator[Document]:

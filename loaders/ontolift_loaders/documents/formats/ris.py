@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ontolift_loaders.documents.citation import split_notes
 from ontolift_loaders.documents.document import Document
@@ -57,10 +58,9 @@ def _records(source: Source) -> Iterator[Record]:
     spacing = ("", "  ")
     line = doubtful_end = ""
     for number, line in source.lines():
-        field = FIELD.match(tag_area(line))
-        tag = field[2].upper() if field else ""
-        if field and tag == "TY" and (not record or doubtful_end or field[2] == "TY"):
-            spacing = field[1], field[3]
+        tag, own_spacing, end = _field(line[:5] if line[2:5] == "  -" else line[:16])
+        if tag == "TY" and (not record or doubtful_end or "TY" in line[:end]):
+            spacing = own_spacing
         # A line of an abstract can be "ER" or "ER - positive". It ends a record only before a TY.
         if record and doubtful_end and not line.isspace():
             if tag == "TY" or NUMBERING.fullmatch(line):
@@ -69,11 +69,11 @@ def _records(source: Source) -> Iterator[Record]:
             else:
                 record.extend(doubtful_end)
             doubtful_end = ""
-        if record and "ER" in line[:4] and DOUBTFUL_END.match(line):
+        if record and tag in ("ER", "") and DOUBTFUL_END.match(line):
             doubtful_end = line
             continue
         # "IL-6 rose" can begin a line of an abstract, so a tag is spaced as this file spaces TY.
-        if not field or (field[3] != "  " and (field[1], field[3]) != spacing):
+        if not tag or (own_spacing[1] != "  " and own_spacing != spacing):
             if record:
                 record.extend(line)
             elif line.startswith("PMID-"):
@@ -87,7 +87,7 @@ def _records(source: Source) -> Iterator[Record]:
             record = None
         if tag not in ("ER", "EF"):
             record = record or Record(source, number)
-            record.add(tag, line[field.end() :])
+            record.add(tag, line[end:])
     if record and doubtful_end:
         yield record
     elif record and not _is_trailer(record):
@@ -96,6 +96,13 @@ def _records(source: Source) -> Iterator[Record]:
             raise source.error(f"{problem}. Export it again.", f"line {record.line}")
         warn(f"{source.path}, line {record.line}: {problem}.")
         yield record
+
+
+@lru_cache(maxsize=1 << 12)
+def _field(start: str) -> tuple[str, tuple[str, str], int]:
+    """The tag that a line begins with, the spaces before and after it, and where its value is."""
+    found = FIELD.match(tag_area(start))
+    return (found[2].upper(), (found[1], found[3]), found.end()) if found else ("", ("", ""), 0)
 
 
 def _is_trailer(record: Record) -> bool:
@@ -109,7 +116,7 @@ def _document(record: Record, default_id: str) -> Document:
     doi = next(filter(None, map(doi_in, [*record.values(*TAGS["doi"], "M3"), *links])), None)
     embase_id = record.first("U2") if re.fullmatch(r"L\d+", record.first("U2")) else None
     eppi_id = record.first("U1") if "eppi-reviewer" in record.lines("KW") else None
-    keywords = (part for line in record.lines("KW") for part in without_markup(line).split(";"))
+    keywords = without_markup(";".join(record.lines("KW"))).split(";")
     details = ("journal", "volume", "issue", "issn", "publisher", "language")
     columns, notes = split_notes(record.lines("N1"))
     return Document(

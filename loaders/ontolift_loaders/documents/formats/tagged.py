@@ -27,14 +27,16 @@ class Record:
         return tag in self._by_tag
 
     def add(self, tag: str, value: str) -> None:
-        lines: list[str] = []
+        self._size += len(value) + 6  # With room for its tag, so that empty fields count too.
+        if self._size > MAX_RECORD:
+            raise self.source.too_long(f"line {self.line}")
+        lines = [value] if (value := value.strip()) else []
         self.fields.append((tag, lines))
         self._by_tag[tag].append(lines)
-        self.extend(value)
 
     def extend(self, line: str) -> None:
         """Add a line to the last field."""
-        self._size += len(line) + 6  # With room for its tag, so that empty fields count too.
+        self._size += len(line)
         if self._size > MAX_RECORD:
             raise self.source.too_long(f"line {self.line}")
         if self.fields and (line := line.strip()):
@@ -50,7 +52,11 @@ class Record:
         return [line for tag in tags for lines in self._by_tag.get(tag, ()) for line in lines]
 
     def first(self, *tags: str) -> str:
-        return next(iter(self.values(*tags)), "")
+        for tag in tags:
+            for lines in self._by_tag.get(tag, ()):
+                if lines:
+                    return squeezed(" ".join(lines))
+        return ""
 
     def whole(self, *tags: str) -> str:
         """All the text under the first of `tags` that has any."""

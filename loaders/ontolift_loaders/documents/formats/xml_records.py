@@ -2,7 +2,8 @@
 
 import html.entities
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -114,9 +115,14 @@ def text_of(element: Element, without: Collection[str] = ()) -> str:
 
 def texts(element: Element, *paths: str) -> list[str]:
     """The text, where there is any, of all that `paths` find."""
-    return [text for path in paths for found in element.iterfind(path) if (text := text_of(found))]
+    return [text for path in paths for found in _finder(path)(element) if (text := text_of(found))]
 
 
 def first(element: Element, *paths: str) -> str:
-    found = (found for path in paths for found in element.iterfind(path))
+    found = (found for path in paths for found in _finder(path)(element))
     return next(filter(None, map(text_of, found)), "")
+
+
+@cache
+def _finder(path: str) -> Callable[[Element], list[Element]]:
+    return etree.XPath(path, regexp=False)
