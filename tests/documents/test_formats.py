@@ -14,7 +14,7 @@ import polars
 import pytest
 import xlsxwriter
 
-from ontolift_loaders.documents import document_files, read_annotated, read_documents
+from ontolift_loaders.documents import Inputs, document_files, read_annotated, read_documents
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.io import source
 
@@ -155,6 +155,7 @@ def test_pubtator_offsets_index_the_text(tmp_path):
         (gzip.compress(b"id,text\n1,a\n")[:-9], "cut short or damaged"),
         ("@article{a,\n title = {B}}", "BibTeX cannot be read"),
         ('"TITLE","Gout"\n"AUTHOR NAMES","Li D."\n', "a field on each row"),
+        ("1. Eye. 2019;3:1.\n\nGout.\n\nNg A.\n\nPMID: 123\n", 'in the format "PubMed"'),
         ("<!DOCTYPE html><html>Sign in</html>", "web page"),
         ("<?xml version='1.0'?><rss/>", "<rss> is not a known export"),
         (b"%PDF-1.7", "PDF cannot be read"),
@@ -210,10 +211,58 @@ def test_a_late_first_accent_decides_the_encoding(read, encoding, padding, endin
     assert read(text.encode(encoding))[0].body == text
 
 
-def test_other_encodings_are_named_and_mixed_ones_refused(read):
-    assert read("Астма".encode("cp1251"), encoding="cp1251")[0].body == "Астма"
-    with pytest.raises(InputError, match=r"line 70002: .*`encoding=`"):
-        read("é\n".encode() + b"a\n" * 70_000 + "é\n".encode("cp1252"))
+@pytest.mark.parametrize("padding", [0, 1, 70_000])
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_mixed_encodings_are_refused_at_the_line_that_is_not_utf8(read, encodings, padding):
+    first, last = ("Ménière\n".encode(encoding) for encoding in encodings)
+    line = 1 if encodings[0] == "cp1252" else padding + 2
+    with pytest.raises(InputError, match=rf"line {line}: .*`encoding=`"):
+        read(first + b"a\n" * padding + last)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Астма", "cp1251"), ("Άσθμα", "cp1253"), ("心肌梗死", "gb18030"), ("Crohn’s", "mac-roman")],
+)
+def test_other_encodings_are_refused_until_they_are_named(read, text, encoding):
+    content = f"Notes\n{text}".encode(encoding)
+    with pytest.raises(InputError, match=r"line 2: .*`encoding=`"):
+        read(content)
+    assert read(content, encoding=encoding)[0].body == f"Notes\n{text}"
+
+
+@pytest.mark.parametrize("line", ["ER", "ER - positive"])
+def test_a_line_of_an_abstract_does_not_end_a_ris_record(read, line):
+    record = f"TY - JOUR\nAB - Tumours were\n{line}\nor not.\nPY - 2001\nER\n\n"
+    expected = (f"Tumours were {line} or not.", 2001)
+    assert [(d.abstract, d.year) for d in read(record * 2)] == [expected] * 2
+
+
+def test_bioc(read):
+    passages = [
+        ("front", "Gout"),
+        ("abstract", "It hurts."),
+        ("paragraph", "A lot."),
+        ("ref", "Ng"),
+    ]
+    content = "".join(
+        f'<passage><infon key="type">{kind}</infon><text>{text}</text></passage>'
+        for kind, text in passages
+    )
+    [document] = read(f"<collection><document><id>7654321</id>{content}</document></collection>")
+    assert (document.id, document.pmid) == ("7654321", None)
+    assert (document.title, document.abstract, document.body) == ("Gout", "It hurts.", "A lot.")
+
+
+def test_a_pubmed_deletion_is_a_record_in_its_place_and_otherwise_a_warning(tmp_path, caplog):
+    (path := tmp_path / "update.xml").write_text(
+        "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>5</PMID></MedlineCitation>"
+        "</PubmedArticle><DeleteCitation><PMID>3</PMID></DeleteCitation></PubmedArticleSet>"
+    )
+    revised, deletion = Inputs.of(path).records()
+    assert (revised.from_pubmed, deletion.pmids) == (True, ("3",))
+    assert list(read_documents(path)) == [revised]
+    assert "withdraws 1 PubMed record" in caplog.text
 
 
 def test_folders_are_read_in_natural_order_without_clutter(tmp_path, caplog):

@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,6 +37,106 @@ def test_any_text_comes_back_from_a_text_column(tmp_path_factory, texts, delimit
     path = tmp_path_factory.mktemp("any") / "any.csv"
     path.write_bytes(content.getvalue().encode())
     assert [document.body for document in read_documents(path)] == texts
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Study,Title,Found in,Left at", "Ng,Gout,PubMed,Abstract"),
+        ("Study,Title,Ana,Bo", "Ng,Gout,Title,Abstract"),
+        (",Title,,Stage", "Ng,Gout,PubMed,Abstract"),
+        ("Title,Terms", "Gout,Text; Abstract; MeSH; Year"),
+    ],
+)
+def test_a_row_of_data_is_never_taken_for_the_header(read, header, row):
+    filler = row.replace("Abstract", "x").replace("PubMed", "").replace(";", "")
+    documents = read(f"My review\n{header}\n{filler}\n{row}\n{filler}\n", "t.csv")
+    assert [document.title for document in documents] == ["Gout"] * 3
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{header}{rows}Total,,,1\n",
+        "{header}{rows},,,12\n",
+        "{header}{rows},Total:,,1\n",
+        "{header}{rows}Exported on 3 May,,,\n",
+        "{header}{rows}\n(2 rows)\n",
+        "{header},,(years),0/1\n{rows}",
+        "{header},,AD,\n{rows}",
+        "{header}---,---,---,---\n{rows}",
+        "```csv\n{header}{rows}```",
+    ],
+)
+def test_rows_that_hold_no_record_are_left_out_and_named(read, caplog, layout):
+    content = layout.format(header="id,title,year,label\n", rows="1,Total,2001,0\n2,Mean,,1\n")
+    assert [document.title for document in read(content, "t.csv")] == ["Total", "Mean"]
+    assert ("left out" in caplog.text) != layout.startswith("```")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,title,abstract,label\n1,A,B,0\n2,Gout,It hurts.\nAnd it swells.,1\n3,C,D,0\n",
+        "id,title,abstract,label\n1,A,B,0\n2,Gout,It hurts.\nA lot.\nAnd it swells.,1\n",
+        "id,label,abstract\n1,0,It hurts.\nAnd it swells.\n2,1,Wheeze.\n",
+        "title,abstract,label\nAcute asthma,B,0\nAcute gout,It hurts.\nAnd it swells.,1\n",
+    ],
+)
+def test_a_row_that_a_line_break_cut_is_refused(read, content):
+    with pytest.raises(InputError, match="line 3: the row has fewer cells"):
+        read(content, "t.csv")
+
+
+def test_rows_may_lack_their_last_empty_cells(read):
+    documents = read("id,title,label\n1,A,1\n2,B\n3,C\n4\n", "t.csv")
+    assert [document.extras["label"] for document in documents] == ["1", "", "", ""]
+
+
+def test_a_hidden_sheet_is_left_out(read, caplog):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        for name in ("Final", "Draft"):
+            sheet = book.add_worksheet(name)
+            sheet.write_column(0, 0, ["title", name])
+        sheet.hide()
+    assert [document.title for document in read(content.getvalue())] == ["Final"]
+    assert "hidden sheet 'Draft'" in caplog.text
+
+
+def test_a_table_with_unknown_names_is_not_one_plain_text(read):
+    with pytest.raises(InputError, match="The columns are: Nr, Werk, Ort"):
+        read("Nr\tWerk\tOrt\n1\tGicht\tUlm\n2\tAsthma\tBonn\n", "t.txt")
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("Paget&amp;#39;s &lt;i&gt;and&lt;/i&gt; Beh&ccedil;et", "Paget's and Behçet"),
+        ("<jats:title>Aim</jats:title><p class='x'>CO<sub>2</sub><br/>fell</p>", "Aim CO2 fell"),
+        ("if a<b and c>d, R&D; <LOD> &notes;", "if a<b and c>d, R&D; <LOD> &notes;"),
+    ],
+)
+def test_markup_dissolves_in_titles_and_abstracts_but_not_in_a_whole_text(read, cell, text):
+    [document] = read(f'title,abstract,text\n"{cell}","{cell}",A <b>body</b>.\n', "t.csv")
+    assert (document.title, document.abstract, document.body) == (text, text, "A <b>body</b>.")
+    assert read(f"TY  - JOUR\nTI  - {cell}\nER  - \n")[0].title == text
+
+
+@pytest.mark.parametrize(
+    ("cell", "own_id", "pmid"),
+    [
+        ("2345678.0", "2345678", "2345678"),
+        ("2.345678E6", "2345678", "2345678"),
+        ("2.3456789e+07", "23456789", "23456789"),
+        ("2.34568E+07", "2.34568E+07", None),
+        ("1.10", "1.10", None),
+        ("12E4", "12E4", None),
+    ],
+)
+def test_ids_that_a_spreadsheet_made_into_floats(read, caplog, cell, own_id, pmid):
+    [document] = read(f"id,pmid,title\n{cell},{cell},Gout\n", "t.csv")
+    assert (document.id, document.pmid) == (own_id, pmid)
+    assert ("has rounded ids" in caplog.text) == ("E+" in cell)
 
 
 def test_quotes_are_text_in_unquoted_tsv(read):

@@ -35,6 +35,7 @@ def workplace(tmp_path_factory):
     write_corpus(folder / "corpus", files=5)
     write_drug_graph(folder / "graph")
     (folder / "blocked.txt").write_text("aspirin\n")
+    (folder / "pairs.csv").write_text("term1,term2\naspirin,aspirin\n")
     return folder
 
 
@@ -61,21 +62,21 @@ def test_a_full_disk_leaves_the_earlier_file(run, results, line, name):
     with room_for(len(before) // 2):
         result = run(line, "-o", results / name)
     assert result.code == 1
-    assert result.err.startswith(f"Error: Cannot write {results / name}: file too large. Free")
-    assert len(result.err.splitlines()) == 1
+    [message] = [line for line in result.err.splitlines() if ": read '" not in line]
+    assert message.startswith(f"Error: Cannot write {results / name}: file too large. Free")
     assert (results / name).read_bytes() == before
     assert names_in(results) == [name]
 
 
-def test_enrich_resumes_once_there_is_room(run, results):
+def test_enrich_finishes_once_there_is_room(run, results):
     output = results / "out.jsonl"
     run("enrich corpus -o", output)
     before = output.read_bytes()
     with room_for(len(before) // 2):
         assert f"Cannot write {output}" in run("enrich corpus -o", output).err
     assert output.read_bytes() == before
-    assert "Resumed after" in run("enrich corpus --resume -o", output).err
-    assert output.read_bytes() == before
+    assert run("enrich corpus -o", output).code == 0
+    assert (output.read_bytes(), names_in(results)) == (before, [output.name])
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
@@ -118,6 +119,9 @@ def test_a_full_disk_at_any_file_of_a_load_leaves_the_previous_graph(cli, tmp_pa
         ("enrich corpus", "graph/*/concepts.jsonl"),
         ("predict model corpus", "model"),
         ("predict model corpus", "graph/*/concepts.jsonl"),
+        ("similarity --pairs pairs.csv", "pairs.csv"),
+        ("similarity --pairs pairs.csv", "graph/graph.json"),
+        ("convert corpus", "graph/graph.json"),
         (TRAIN, "corpus/2.csv"),
         (TRAIN, "graph/graph.json"),
         (f"{TRAIN} --blocked-terms blocked.txt", "blocked.txt"),
@@ -128,5 +132,17 @@ def test_no_input_is_written_over_even_through_a_link(run, workplace, tmp_path, 
     before = path.read_bytes()
     (tmp_path / path.name).symlink_to(path)
     for output in (path, tmp_path / path.name):
-        assert "is also an input" in run(line, "-o", output).err
+        result = run(line, "-o", output)
+        assert result.code == 1
+        assert "Write the output somewhere else" in result.err
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "victim"),
+    [(TRAIN, "pairs.csv"), *((line, "model") for line in ("convert corpus", "enrich corpus"))],
+)
+def test_no_file_of_another_kind_is_written_over(run, workplace, line, victim):
+    before = (workplace / victim).read_bytes()
+    assert run(line, "-o", victim).code == 1
+    assert (workplace / victim).read_bytes() == before

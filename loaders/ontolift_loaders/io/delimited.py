@@ -75,7 +75,9 @@ def _dialect(source: Source, judge: Judge, delimiter: str) -> Dialect | None:
         rows = _first_rows(source.head, delimiter, padded)
         header = find_header(rows, judge) or header
     width, (usable, known) = len(header.names), header.fit
-    below = [len(cells) for number, cells in rows if number > header.number]
+    below = [
+        len(cells) for number, cells in rows if number > header.number and cells[0][:2] != "# "
+    ]
     is_even = width > 1 and below.count(width) >= len(below) * 0.8
     # Prose can have a line "Abstract" or "Title, authors and year", but not even rows below it.
     is_table = (
