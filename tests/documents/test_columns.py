@@ -61,6 +61,16 @@ def test_a_table_with_nothing_but_decisions_is_refused(read):
         read("Study,Full text\n" + "Ng 2001,Yes\nLi 2003,No\n" * 10, "t.csv")
 
 
+def test_short_texts_that_repeat_are_read_where_they_are_the_only_text(read):
+    documents = read("id,text\n" + "1,gout\n2,heart attack\n" * 10, "t.csv")
+    assert {document.text for document in documents} == {"gout", "heart attack"}
+
+
+def test_a_few_abstracts_among_placeholders_are_read(table):
+    documents = table({"abstract": lambda n: sentence(n, 90) if n < 3 else "No abstract"})
+    assert documents[0].abstract == sentence(0, 90)
+
+
 def test_a_reviewer_with_the_initials_of_an_id_gives_no_ids(table):
     assert {document.pmid for document in table({"PM": lambda n: str(n % 2)})} == {None}
 

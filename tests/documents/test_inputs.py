@@ -24,12 +24,13 @@ TABLE = {
     [
         pandas.DataFrame,
         lambda table: pandas.DataFrame(table).convert_dtypes(),
+        lambda table: pandas.DataFrame(table).set_index("id"),
         polars.DataFrame,
         polars.LazyFrame,
         lambda table: pandas.DataFrame(table).to_dict("records"),
         dict,
     ],
-    ids=["pandas", "pandas NA", "polars", "lazy", "dicts", "lists"],
+    ids=["pandas", "pandas NA", "pandas index", "polars", "lazy", "dicts", "lists"],
 )
 def test_a_frame_is_read_by_its_columns(hold):
     inputs = pickle.loads(pickle.dumps(Inputs.of(hold(TABLE))))

@@ -68,14 +68,15 @@ def test_a_full_disk_leaves_the_earlier_file(run, results, line, name):
     assert names_in(results) == [name]
 
 
-def test_enrich_finishes_once_there_is_room(run, results):
+def test_enrich_resumes_once_there_is_room(run, results, monkeypatch):
+    monkeypatch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 10)
     output = results / "out.jsonl"
     run("enrich corpus -o", output)
     before = output.read_bytes()
     with room_for(len(before) // 2):
         assert f"Cannot write {output}" in run("enrich corpus -o", output).err
     assert output.read_bytes() == before
-    assert run("enrich corpus -o", output).code == 0
+    assert "Resumed after" in run("enrich corpus -o", output).err
     assert (output.read_bytes(), names_in(results)) == (before, [output.name])
 
 

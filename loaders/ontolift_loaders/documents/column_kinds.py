@@ -47,6 +47,8 @@ def holds_marks(cells: Sequence[str]) -> bool:
     others = (cell for cell in cells if not (_is_tag(cell) or is_mark(cell)))
     if next(islice(others, len(cells) // 5, None), None):
         return False
+    if sum(len(cell) > 300 for cell in cells) > 1:
+        return False  # A few real texts among many a "No abstract".
     tags = list(filter(_is_tag, cells))
     is_repeated = len(tags) >= max(4, 0.8 * len(cells)) and len(set(tags)) <= len(tags) / 3
     return is_repeated or sum(map(is_mark, cells)) >= 0.8 * len(cells)

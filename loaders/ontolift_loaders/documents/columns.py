@@ -133,8 +133,10 @@ class Layout:
     def surveyed(cls, header: Sequence[str], sample: Sequence[Row], columns: Columns) -> "Layout":
         """The layout that the names give, put right by what the `sample` of rows holds."""
         by_name = cls(header, columns)
-        tests = dict.fromkeys((*TEXT_ROLES, "keywords"), holds_marks)
-        tests |= dict.fromkeys(("id", "pmid"), holds_decisions)
+        if by_name._has_sections:
+            return by_name
+        tests = dict.fromkeys(("abstract", "text", "keywords"), holds_marks)
+        tests |= dict.fromkeys(("title", "id", "pmid"), holds_decisions)
         marks = [
             name
             for role, holds in tests.items()
@@ -144,9 +146,11 @@ class Layout:
         layout = cls(header, columns, marks)
         if not (layout.roles["abstract"] or layout.roles["text"]):
             layout = cls(header, columns, marks, next(iter(layout.unread_prose(sample)), None))
-        # A handful of very short texts is no proof.
-        is_doubtful = by_name._has_sections or (not layout.fit.usable and len(sample) < 10)
-        return by_name if is_doubtful else layout
+        if layout.fit.usable:
+            return layout
+        # A table's only text may be short and repeat itself, as diagnoses do.
+        decisions = [name for name in marks if holds_decisions(_cells(sample, name))]
+        return cls(header, columns, decisions)
 
     def unread_prose(self, sample: Sequence[Row]) -> list[str]:
         """The columns of running text that have no role, the longest first."""

@@ -45,7 +45,7 @@ def with_decisions(document: Document, *, in_keywords: bool = True) -> Document:
 
 @lru_cache(maxsize=1 << 15)
 def _is_tag(keyword: str) -> bool:
-    return bool(TAG.fullmatch(keyword.lstrip("#_*!@")))
+    return len(keyword) < 200 and bool(TAG.fullmatch(keyword.lstrip("#_*!@")))
 
 
 def covidence_list(file_name: str) -> str | None:

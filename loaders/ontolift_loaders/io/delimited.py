@@ -159,7 +159,9 @@ def _unbroken(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
             if is_blank(cells):
                 continue
             is_words = " " in cells[0].strip()
-            if len(cells) == 1 and is_words and above and len(lone) < MOST_NOTES:
+            if len(cells) == 1 and is_words and above:
+                if not begins_with_ids or len(lone) == MOST_NOTES:
+                    raise _broken(source, above if above_width < width else number)
                 lone.append(row)
                 continue
             if begins_with_ids:

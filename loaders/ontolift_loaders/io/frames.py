@@ -10,8 +10,8 @@ import msgspec
 def held_records(held: Any) -> Iterator[Any]:
     """Each item of `held`, or `held` itself if it is one. A row comes as a dict of JSON values."""
     for item in _items(held):
-        if isinstance(item, Mapping):
-            yield {str(name): json_value(value) for name, value in item.items()}
+        if isinstance(item, dict | Mapping):
+            yield {str(k): v if type(v) is str else _json_value(v) for k, v in item.items()}
         else:
             yield None if _is_missing(item) else item
 
@@ -26,6 +26,8 @@ def _items(held: Any) -> Iterable[Any]:
         return held
     import narwhals
 
+    if getattr(getattr(held, "index", None), "name", None) and hasattr(held, "columns"):
+        held = held.reset_index(drop=held.index.name in held.columns)  # Such as pandas's ids.
     frame = narwhals.from_native(held, pass_through=True)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
@@ -34,7 +36,7 @@ def _items(held: Any) -> Iterable[Any]:
     return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
 
 
-def json_value(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     """A cell as JSON would hold it, with None for each way of saying that it is missing."""
     if hasattr(value, "tolist"):
         value = value.tolist()
