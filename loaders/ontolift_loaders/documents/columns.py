@@ -29,8 +29,7 @@ from ontolift_loaders.documents.fields import (
 )
 from ontolift_loaders.documents.screening import NOTES, with_decisions
 from ontolift_loaders.errors import InputError, warn
-from ontolift_loaders.io import Fit, described
-from ontolift_loaders.io import plain_name as plain_name
+from ontolift_loaders.io import Fit, described, plain_name
 
 log = logging.getLogger(__name__)
 

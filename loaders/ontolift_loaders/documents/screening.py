@@ -59,7 +59,8 @@ def on_covidence_list(document: Document, name: str) -> Document:
 
 
 def _decisions(notes: str) -> dict[str, str]:
-    columns, outcomes = {}, set()
+    columns: dict[str, str] = {}
+    outcomes: set[str] = set()
     for listed in RAYYAN.findall(notes):
         votes = {f"decision_{name}": vote.lower() for name, vote in RAYYAN_VOTE.findall(listed)}
         columns |= votes

@@ -23,7 +23,7 @@ from ontolift_loaders.io.source import (
     open_input,
 )
 from ontolift_loaders.io.tables import TableRow, bare_rows, described, find_tables, read_table
-from ontolift_loaders.io.write_table import TABLE_SUFFIXES, without_clashes, write_table
+from ontolift_loaders.io.writing import TABLE_SUFFIXES, without_clashes, write_table
 
 __all__ = [
     "DAMAGE",

@@ -22,7 +22,7 @@ from ontolift_loaders.io.header import (
     named_rows,
 )
 from ontolift_loaders.io.source import MAX_RECORD, Source
-from ontolift_loaders.io.write_table import unescaped
+from ontolift_loaders.io.writing import unescaped
 
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 DELIMITERS = ",\t;|"

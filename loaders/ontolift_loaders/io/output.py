@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -166,25 +166,3 @@ def open_output(target: Target, suffixes: Sequence[str], *, inputs: Paths) -> It
     else:
         with output_path(target, suffixes, inputs=inputs) as partial, partial.open("wb") as file:
             yield file
-
-
-@contextmanager
-def opened_output(target: Path | None) -> Iterator[BinaryIO]:
-    """A file that replaces `target` on success, or standard output for None."""
-    if target is None:
-        with needing_room("the output"):
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
-        return
-    with replacing(target) as partial, partial.open("wb") as file:
-        yield file
-
-
-def refuse_overwriting_input(output: Path | None, inputs: Iterable[Path]) -> None:
-    """Stop before a command replaces one of the files that it reads."""
-    if output is None or not output.is_file():
-        return
-    for path in inputs:
-        inside = path.is_dir() and output.resolve().is_relative_to(path.resolve())
-        if inside or (path.is_file() and output.samefile(path)):
-            raise OntoliftError(f"{output} is also an input. Write the output somewhere else.")

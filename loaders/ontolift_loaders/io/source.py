@@ -179,9 +179,6 @@ def open_input(
             raise InputError(path, problem) from error
 
 
-opened = open_input
-
-
 @contextmanager
 def in_use(path: Path, *, writing: bool) -> Iterator[None]:
     """Refuse to read and write one file at once, as when a writer is handed a lazy reader."""
@@ -205,7 +202,7 @@ def as_paths(paths: Paths) -> list[Path]:
 
 def input_files(paths: Paths) -> list[Path]:
     """The files behind `paths`: a folder's at any depth, in natural order, but no hidden one."""
-    files = []
+    files: list[Path] = []
     for path in as_paths(paths):
         if not path.exists():
             raise _missing(path)

@@ -15,7 +15,6 @@ from ontolift_loaders.io.header import (
 )
 from ontolift_loaders.io.source import ZIP, Source
 
-SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 MAX_WORKBOOK = 1_000_000_000
 """The most bytes in an unpacked workbook, which has to be held in memory."""
 

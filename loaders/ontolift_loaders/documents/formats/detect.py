@@ -8,8 +8,7 @@ from ontolift_loaders.documents.columns import TEXT_ROLES, Layout, Row, RowReade
 from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.formats import json_lines, medline, ovid, parquet, pubtator, ris
 from ontolift_loaders.errors import warn
-from ontolift_loaders.io import Fit, Source, Table, find_tables
-from ontolift_loaders.io.source import ENCODING_MEND
+from ontolift_loaders.io import ENCODING_MEND, Fit, Source, Table, find_tables
 
 XML_ROOT = re.compile(
     r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)",

@@ -15,7 +15,7 @@ from ontolift_loaders.documents.fields import (
 )
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, texts
 from ontolift_loaders.documents.screening import with_decisions
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 CUSTOM_FIELDS = [f"custom{number}" for number in range(1, 9)]
 RIS_TYPES = {

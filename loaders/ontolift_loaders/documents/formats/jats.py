@@ -13,7 +13,7 @@ from ontolift_loaders.documents.formats.xml_records import (
     text_of,
     texts,
 )
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')

@@ -14,7 +14,7 @@ from ontolift_loaders.documents.fields import (
     year_in,
 )
 from ontolift_loaders.documents.formats.tagged import Record, tag_area
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 START = re.compile(r"(?:^|\r)(?:PMID- ?\d+|PMC - PMC\d+|OWN - \w+|TI  - .*)[ \t]*(?:\r|$)", re.M)
 FIELD = re.compile(r"\ufeff?(?=.{4}-)(PMID|[A-Z]{2,4}(?= *-(?:\s|$))) *-")

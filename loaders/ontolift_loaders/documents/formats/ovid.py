@@ -14,7 +14,7 @@ from ontolift_loaders.documents.fields import (
     year_in,
 )
 from ontolift_loaders.documents.formats.tagged import Record, tag_area
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 START = re.compile(
     r"(?:^|\r)(?:<\d+\.? ?>\s+(?:[A-Z]{2} +- |[A-Z][\w /]+[\r\n]+[ \t]+\S)|VN  - Ovid Tech)", re.M

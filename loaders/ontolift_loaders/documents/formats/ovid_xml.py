@@ -6,7 +6,7 @@ from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.formats.ovid import CODES, ovid_document
 from ontolift_loaders.documents.formats.tagged import Record
 from ontolift_loaders.documents.formats.xml_records import records, text_of
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -12,7 +12,7 @@ from ontolift_loaders.documents.fields import (
     year_in,
 )
 from ontolift_loaders.documents.formats.xml_records import Element, first, records, text_of, texts
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 
 def read(source: Source) -> Iterator[Document | Deletion]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.fields import pmid_in
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 PASSAGE = re.compile(r"\ufeff?([^|\t\r\n]+)\|([ta])\|")
 START = re.compile(r"\s*+[^|\t\r\n]+\|t\|")

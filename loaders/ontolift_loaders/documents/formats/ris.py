@@ -20,7 +20,7 @@ from ontolift_loaders.documents.fields import (
 from ontolift_loaders.documents.formats.tagged import Record, tag_area
 from ontolift_loaders.documents.screening import with_decisions
 from ontolift_loaders.errors import warn
-from ontolift_loaders.io.source import Source
+from ontolift_loaders.io import Source
 
 START = re.compile(r"(?:^|\r)[ \t]*(?:TY(?:[ \t]+- *|- +)[A-Z]\w\w|ER  -\s)", re.M | re.I)
 FIELD = re.compile(r"\ufeff?([ \t]*)([A-Za-z][A-Za-z0-9])([ \t]*)-")

@@ -39,9 +39,9 @@ def write_table(
         if suffix == ".jsonl":
             file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
         elif suffix == ".xlsx":
-            write_xlsx(file, list(columns or ()), rows)
+            _write_xlsx(file, list(columns or ()), rows)
         else:
-            write_csv(file, list(columns or ()), rows, "\t" if suffix == ".tsv" else ",")
+            _write_csv(file, list(columns or ()), rows, "\t" if suffix == ".tsv" else ",")
 
 
 def without_clashes(given: Mapping[str, Any], own: Collection[str]) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def without_clashes(given: Mapping[str, Any], own: Collection[str]) -> dict[str,
     return renamed
 
 
-def write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, delimiter: str = ",") -> None:
+def _write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, delimiter: str = ",") -> None:
     """Text that a spreadsheet would run gets an apostrophe before it."""
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     try:
@@ -66,7 +66,7 @@ def write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, delimiter: str
         text.detach()
 
 
-def write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
+def _write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
     """Rows past a sheet's end go on the next sheet."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
