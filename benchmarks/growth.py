@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from ontolift import Enricher, Settings, load, open_graph, read_documents
 from ontolift.enrich.disambiguation import answers
 from ontolift.formats.page import write_page
-from ontolift_loaders.cases import Case
+from ontolift_loaders.lists import Case
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
 WORSE_THAN_LINEAR = 20
