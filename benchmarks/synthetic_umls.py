@@ -258,11 +258,12 @@ class Generator:
         meaning = link_of(source, rel, rela).meaning
         if may_be_parent(rel, rela) or meaning in (Meaning.IS_A, Meaning.LIFT):
             child, parent = self.tree(source, count, random)
-            # Sources that disagree make cycles, and two atoms of one concept make a self-loop.
-            chance = random.random(count)
-            is_turned = (chance < CYCLES / 3e6) & (self.level[parent] > 3)
-            parent = np.where(chance > 0.985, child, parent)
-            return np.where(is_turned, parent, child), np.where(is_turned, child, parent)
+            # Two atoms of one concept make a self-loop, and sources that disagree make cycles.
+            parent = np.where(random.random(count) < 0.015, child, parent)
+            if source == "NCI" and rel in ("PAR", "CHD") and "SNOMEDCT_US" in self.members:
+                turned = round(2 * CYCLES * self.scale)  # Half meet a suppressed row.
+                parent[:turned], child[:turned] = self.tree("SNOMEDCT_US", turned, random)
+            return child, parent
         members = self.members_of(source)
         one, other = random.integers(len(members), size=(2, count))
         if rel == "SY":  # Synonyms lie in one concept, but for a tenth of the same_as rows.
