@@ -79,17 +79,20 @@ def load(
             prune=pruned,
             merge_source_concepts=merge_source_concepts,
         )
-    del ontology  # Gigabytes, for a full UMLS.
-    summary = structs.replace(tables.info.summary, warnings=warnings)
-    tables = with_fields(tables, info=structs.replace(tables.info, summary=summary))
-    prepare_lexicon(tables, "normal", jobs or cores())
+        del ontology  # Gigabytes, for a full UMLS.
+        tables = with_fields(tables, info=_with_warnings(tables.info, warnings))
+        prepare_lexicon(tables, "normal", jobs or cores())
 
-    logger.info("Storing %s concepts", f"{len(tables.concepts):,}")
-    previous = _fingerprint(graph) if replace else None
-    write_graph(tables, graph, replace=replace)
+        logger.info("Storing %s concepts", f"{len(tables.concepts):,}")
+        previous = _fingerprint(graph) if replace else None
+        write_graph(tables, graph, replace=replace)
     if previous and previous != tables.info.fingerprint:
         forget(previous)
-    return tables.info
+    return _with_warnings(tables.info, warnings)
+
+
+def _with_warnings(info: GraphInfo, warnings: list[str]) -> GraphInfo:
+    return structs.replace(info, summary=structs.replace(info.summary, warnings=list(warnings)))
 
 
 def _ids(given: str | Path | Iterable[str | Path]) -> list[str]:

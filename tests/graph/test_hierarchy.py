@@ -54,6 +54,11 @@ def test_a_classification_places_only_what_has_no_other_parent(tmp_path):
     assert tables.info.summary.edges_by_source == {"ICD9CM": 3, "MEDLINEPLUS": 2, "MSH": 1}
 
 
+def test_a_graph_left_with_no_hierarchy_says_how_to_get_one(tmp_path, caplog):
+    built(tmp_path, numbered(2), isa("C1", "C2", source="MEDLINEPLUS"))
+    assert 'hierarchy="all"' in caplog.text
+
+
 def test_the_lower_source_yields_in_a_cycle_and_keeps_its_own_hierarchy(tmp_path):
     relations = [
         *isa("C1", "C2"),
@@ -213,7 +218,7 @@ def test_the_object_of_a_relation_may_be_a_code(tmp_path):
         (atom("C9", "Temporal Qualifier", source="NCI"), "qualifier tree"),
         (atom("C9", "All", source="HPO", code="HP:0000001"), "source root"),
         (atom("C9", "Retired Person", source="NCI"), None),
-        (atom("C9", "Inactive Tuberculosis", source="NCI"), None),
+        (atom("C9", "Inactive terminal ileitis", source="NCI"), None),
         (atom("C9", "ALL", source="NCI"), None),
         (atom("C9", "Vitamin A [Chemical/Ingredient]", source="MED-RT"), None),
     ],

@@ -214,6 +214,12 @@ def test_only_what_authors_write_is_a_name(tmp_path, term_types, expected):
         assert tables.names_left_out == {"MSH/DEV": 1, "MSH/TQ": 1, "SNOMEDCT_US/FN": 1}
 
 
+def test_a_concept_with_no_other_name_keeps_its_unwritten_one(tmp_path):
+    atoms = [*ATOMS, atom("C3", "Middle (finding)", source="SNOMEDCT_US", term_type="FN")]
+    assert names(read(tmp_path, [], atoms), "C3") == {"Middle (finding)"}
+    assert names(read(tmp_path, [], atoms, term_types="MH"), "C3") == set()
+
+
 def test_each_row_is_accounted_for_under_what_became_of_it(tmp_path):
     rows = [
         *isa("C1", "C2"),

@@ -17,6 +17,7 @@ from ontolift.graph.pruning import functional_concepts
 from ontolift.graph.searches import count_descendants
 from ontolift.graph.summary import GraphInfo, Hub, LoadSummary, Merged, Overruled, Pruned, RowUse
 from ontolift.graph.tables import CONCEPTS, ISA, RELATIONS, SAME_AS, GraphTables
+from ontolift_loaders.errors import warn
 from ontolift_loaders.ontologies.tables import OntologyTables, conform
 
 _LISTED = 10
@@ -56,6 +57,11 @@ def build_graph(
     relations = _renumbered(relations, ["subject", "object"], kept)
 
     isa, filed, overruled = _pooled(edges, break_cycles=ontology.hierarchy != ["all"])
+    if isa.is_empty() and not filed.is_empty():
+        warn(
+            "No source states an is-a link, so there will be no hypernyms. "
+            '`hierarchy="all"` takes the parents in topic lists too.'
+        )
     filed = filed.rename({"child": "subject", "parent": "object"}).with_columns(
         type=pl.lit(FILED_UNDER)
     )

@@ -63,7 +63,7 @@ def concept_table(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFra
         for first, (start, end) in zip(firsts, bounds, strict=True)
     ]
     del atoms
-    named, codes = (pl.concat(parts) for parts in zip(*slices, strict=True))
+    named, codes = (pl.concat(each[part] for each in slices) for part in range(2))
 
     has_main = pl.col("codes").is_in(pl.col("codes").filter("is_main").implode())
     secondary = codes.filter(~pl.col("is_main"), has_main).select("row", secondary_codes="codes")

@@ -59,7 +59,7 @@ _EDITORS = ("MTH", "SRC")
 # These are tried on the preferred names of concepts that have children.
 _HEADINGS = {
     "bin for retired terms": r"(?i)^_?((obsolete|deprecated)(\b|_|class)"
-    r"|(retired|inactive)[ _](\w+ )?(concept|term|class|code))",
+    r"|(retired|inactive)[ _](\w+ )?(concept|term|class|code)(e?s)?\b)",
     "upper ontology": r"(?i)^(owl:)?(thing|occurrent|(\w+ )?((in)?dependent )?continuant"
     r"|((conceptual|realizable|material|immaterial) )?entity)$",
     "alphabetical index": r"^[A-Z0-9](-[A-Z0-9])? \[.+\]$",

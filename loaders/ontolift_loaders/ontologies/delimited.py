@@ -12,7 +12,7 @@ import numpy.typing as npt
 import polars as pl
 
 from ontolift_loaders.errors import InputError
-from ontolift_loaders.io.source import DAMAGE
+from ontolift_loaders.io import DAMAGE
 from ontolift_loaders.ontologies.members import Member, damaged
 
 BLOCK_BYTES = 16 * 2**20

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from ontolift_loaders.errors import InputError
-from ontolift_loaders.io import Source, input_files, open_input
-from ontolift_loaders.io.source import DAMAGE, SYSTEM_FILES
+from ontolift_loaders.io import DAMAGE, SYSTEM_FILES, Source, input_files, open_input
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ A full UMLS has 17 million atoms and 66 million relations, so each block is filt
 parsed, and no step handles single rows.
 """
 
-from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,7 +20,8 @@ from ontolift_loaders.phrasing import counted
 _IS_PREFERRED = (pl.col("TS") == "P") & (pl.col("STT") == "PF") & (pl.col("ISPREF") == "Y")
 _IS_RXNORM_NAME = (pl.col("SAB") == "RXNORM") & ~pl.col("TTY").is_in(["SY", "TMSY", "PSN", "ET"])
 
-_SUBHEADINGS = ["MSH/TQ", "MSH/PXQ"]
+_NOT_CONCEPTS = ["TQ", "XQ", "PXQ", "QAB", "QEV", "QSV", "XM"]
+"""The term types of MeSH's subheadings, and of the titles of mapping sets."""
 
 # What chooses a concept's name, from weakest to strongest. MRRANK has four digits.
 _PREFERRED_RANK, _LIVE_RANK, _LANGUAGE_RANK = 10**5, 10**6, 10**7
@@ -78,8 +78,7 @@ def _check_complete(release: Release) -> None:
 def _names(release: Release, selection: Selection) -> _Names:
     columns = ["CUI", "LAT", "TS", "STT", "ISPREF", "SCUI", "SAB", "TTY", "CODE", "STR", "SUPPRESS"]
     rank = _rank(release, selection)
-    kept, roots, subheadings, unnamed = [], [], [], 0
-    left_out: Counter[str] = Counter()
+    kept, roots, unwritten, unnamed = [], [], [], 0
     seen, understood = set[str](), set[str]()
     for block in release.scan("names", columns):
         if release.family == MEDGEN:
@@ -97,7 +96,6 @@ def _names(release: Release, selection: Selection) -> _Names:
             source_concept="SCUI",
             term_type=pl.col("TTY").fill_null(""),
             rank=rank,
-            typed=typed,
             in_scope=(IS_LIVE | selection.suppressed)
             & selection.of_sources(block["SAB"])
             & in_language,
@@ -106,27 +104,38 @@ def _names(release: Release, selection: Selection) -> _Names:
         wanted = pl.col("in_scope") & pl.col("written")
         kept.append(conform(block.filter(wanted), tables.NAMES))
         roots.append(conform(block.filter(~wanted, source="SRC"), tables.NAMES))
-        unwritten = block.filter(~pl.col("written"))
-        subheadings.append(unwritten["concept"].filter(unwritten["typed"].is_in(_SUBHEADINGS)))
-        left_out.update(dict(unwritten.filter("in_scope")["typed"].value_counts().rows()))
+        unwritten.append(conform(block.filter("in_scope", ~pl.col("written")), tables.NAMES))
     if unnamed:
         warn(f"{release.file_name('names')}: skipped {counted(unnamed, 'row')} with no name.")
     if not release.rows_read[release.file_name("names")]:
         raise InputError(release.folder / release.file_name("names"), "the file has no rows.")
-    names = _without_subheadings(pl.concat(kept), pl.concat(subheadings))
+    names, left_out = pl.concat(kept), pl.concat(unwritten)
+    if selection.has_default_term_types:
+        names, left_out = _settled(names, left_out)
     # A vocabulary's root is known by its SRC atom, which the filters must therefore not hide.
     hidden = pl.concat(roots)
     root_ids = names["concept"].filter(names["concept"].is_in(hidden["concept"].implode()))
     names = pl.concat([names, hidden.filter(pl.col("concept").is_in(root_ids.implode()))])
-    return _Names(names, dict(left_out), seen - understood)
+    counts = typed_terms(left_out, "source", "term_type").value_counts()
+    return _Names(names, dict(counts.rows()), seen - understood)
 
 
-def _without_subheadings(names: pl.DataFrame, subheadings: pl.Series) -> pl.DataFrame:
-    """The name that NLM's editors give a subheading, such as "In Blood", must not keep it alive."""
+def _settled(names: pl.DataFrame, unwritten: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The names, and the atoms that are none, once the concepts with no written name are settled.
+
+    A subheading goes, even if NLM's editors have named it ("In Blood"). Any other concept keeps
+    the names that it has, or else the hierarchy would break there.
+    """
     concept = pl.col("concept")
-    left = names.filter(concept.is_in(subheadings.implode()))
-    bare = left.filter((pl.col("source") == "MTH").all().over(concept))["concept"]
-    return names.filter(~concept.is_in(bare.implode())) if len(bare) else names
+    marked = unwritten.filter(pl.col("term_type").is_in(_NOT_CONCEPTS))["concept"].implode()
+    is_bare = concept.is_in(marked) & ~concept.is_in(
+        names.filter(concept.is_in(marked), pl.col("source") != "MTH")["concept"].implode()
+    )
+    is_needed = ~concept.is_in(marked) & ~concept.is_in(names["concept"].unique().implode())
+    return (
+        pl.concat([names.filter(~is_bare), unwritten.filter(is_needed)]),
+        unwritten.filter(~is_needed),
+    )
 
 
 def _rank(release: Release, selection: Selection) -> pl.Expr:

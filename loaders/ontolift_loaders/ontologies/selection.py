@@ -35,6 +35,7 @@ class Selection:
         self.first_language = next(iter(self.languages), "ENG")
         self.suppressed = suppressed
         self.term_types = set(_words(term_types))
+        self.has_default_term_types = _DEFAULT in self.term_types or not self.term_types
         self.hierarchy = _words(hierarchy) or [_DEFAULT]
         asked = set(_words(relations)) or {_DEFAULT}
         named = map(known.relation_name, asked - {_ALL, _DEFAULT, _NONE})
@@ -61,17 +62,15 @@ class Selection:
         for kind in typed.drop_nulls().unique():
             spellings = {kind.upper(), kind.upper().rpartition("/")[2]}
             self._seen["term type"] |= spellings
-            by_default = _DEFAULT in self.term_types or not self.term_types
-            if self.term_types & {_ALL, *spellings} or (
-                by_default and spellings.isdisjoint(unwritten)
-            ):
+            is_default = self.has_default_term_types and spellings.isdisjoint(unwritten)
+            if is_default or self.term_types & {_ALL, *spellings}:
                 kept.append(kind)
         return typed.is_in(kept)
 
     def relation(self, type_: str) -> str | None:
         """The graph's name for a type of relation, if it is wanted."""
         name = known.relation_name(type_)
-        if name in ("isa", "mentions"):  # These are the graph's own.
+        if name in ("isa", "filed_under", "mentions"):  # These are the graph's own.
             return None
         self._seen["relation"].add(name)
         wanted = self._all_relations or name in self.relations or name in self._default_relations
