@@ -39,19 +39,19 @@ def test_a_run_outlasts_a_restart_and_fails_plainly_without_one(
                 local.process.wait()
         return path
 
+    monkeypatch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 10)
     with monkeypatch.context() as patch:
         patch.setattr(connection, "RETRY_SECONDS", 0)
-        patch.setattr("ontolift.execution.runner._BATCH_DOCUMENTS", 10)
         opened = reading.open_input
         patch.setattr(
             reading, "open_input", lambda path, *more: opened(kill_server_midway(path), *more)
         )
         hasty = cli(*command, results / "hasty.jsonl")
     assert hasty.code == 1
-    assert f"Error: Cannot reach Neo4j at {local.uri}" in hasty.err
+    assert f"Run this again to finish it.\nError: Cannot reach Neo4j at {local.uri}" in hasty.err
     assert not (results / "hasty.jsonl").exists()
 
     server.start(local.home, local.port)
     assert ending(patient)[0] == 0
-    assert "Resumed after" in cli(*command, results / "hasty.jsonl", "--resume").err
+    assert "Resumed after" in cli(*command, results / "hasty.jsonl").err
     assert [path.read_bytes() for path in results.iterdir()] == [unbroken, unbroken]

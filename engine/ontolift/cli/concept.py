@@ -132,7 +132,8 @@ def export(
     )
     written = f"{counted(len(network), 'concept')} and {counted(len(network.edges), 'edge')}"
     hidden = sum(count for _, count in network.nodes(data="hidden_children"))
-    note = f" Left out {counted(hidden, 'child', 'children')}; see --children." if hidden else ""
+    more = counted(hidden, "more child is", "more children are")
+    note = f" {more} left out; see --children." if hidden else ""
     err.print(f"Wrote {written} to {output}.{note}")
 
 
