@@ -169,6 +169,12 @@ def test_relations_can_be_chosen_and_are_kept_one_way(tmp_path, asked, types):
     assert relations(tables) == {("C1", type_, "C2") for type_ in types.split()}
 
 
+def test_a_well_known_relation_that_the_files_lack_is_only_a_warning(tmp_path, caplog):
+    tables = read(tmp_path, TYPED, relations="may_treat,may_prevent")
+    assert relations(tables) == {("C1", "may_treat", "C2")}
+    assert "no relation may_prevent" in caplog.text
+
+
 def test_a_relation_is_kept_in_the_direction_that_was_asked_for(tmp_path):
     assert relations(read(tmp_path, TYPED, files=INVERSES, relations="method_of")) == {
         ("C2", "method_of", "C1")

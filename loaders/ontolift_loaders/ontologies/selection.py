@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 import polars as pl
 
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.errors import OntoliftError, warn
 from ontolift_loaders.ontologies import sources as known
 from ontolift_loaders.ontologies.tables import OntologyTables, Use
 from ontolift_loaders.phrasing import first_few
@@ -19,7 +19,7 @@ _ALL, _DEFAULT, _NONE = "ALL", "DEFAULT", "NONE"
 
 
 class Selection:
-    """Letter case does not matter. `read_ontologies` explains each choice."""
+    """Letter case does not matter. `ontolift.load` explains each choice."""
 
     def __init__(
         self,
@@ -135,7 +135,10 @@ class Selection:
                 f"{_listed(self._seen['language'])}."
             )
         self._refuse_unknown("hierarchy", set(self.hierarchy) - {_ALL, _DEFAULT})
-        self._refuse_unknown("relation", self.relations)
+        # A relation that others have is no typing error, and one list may serve many releases.
+        self._refuse_unknown("relation", self.relations - known.FORWARD.keys())
+        if absent := self.relations - self._seen["relation"]:
+            warn(f"The files have no relation {_listed(absent)}.")
 
     def chosen_hierarchy(self) -> list[str]:
         """The sources that were named, or "all". Empty for the default."""
