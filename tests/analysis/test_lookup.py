@@ -45,7 +45,9 @@ def test_suggests_close_spellings_and_longer_names(graph):
     assert refusal(graph, "myocard")[1] == ["D3", "D4", "D5"]
 
 
-@pytest.mark.parametrize("term", ["", "(.*", "NCI:D009203", "\udcff", "zzz " * 2000], ids=range(5))
+@pytest.mark.parametrize(
+    "term", ["", "(.*", "NCI:D009203", "\udcff", "zzz " * 2000, "http://z℀z/z"], ids=range(6)
+)
 def test_a_miss_with_nothing_near_says_so(graph, term):
     message, choices = refusal(graph, term)
     assert "No concept has" in message

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 from msgspec import Struct
@@ -138,7 +139,7 @@ def _by_id(graph: OntologyGraph, terms: Sequence[str]) -> dict[str, tuple[str, .
 
 
 def _by_key(graph: OntologyGraph, terms: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    keys, as_codes = _keys(terms), _keys([code(term.strip()) for term in terms])
+    keys, as_codes = _keys(terms), _keys([code(normalize("NFKC", term).strip()) for term in terms])
     spellings = {
         term: _spellings(key) | _spellings(as_code)
         for term, key, as_code in zip(terms, keys, as_codes, strict=True)
