@@ -2,7 +2,7 @@
 
     ONTOLIFT_DATA=... python benchmarks/classification.py --graph OPEN_RRF [PART...]
 
-The parts are topics, few, screening, keywords and speed; all run if none is named.
+The parts are topics, few, screening, keywords, recall and speed; all run if none is named.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +22,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from ontolift.classify import DocumentFolds, Fold
-from ontolift.classify.evaluation import validate
-from ontolift.classify.labels import column_labels, find_classes
+import ontolift
+from ontolift.classify import DocumentFolds, Fold, LiftClassifier
+from ontolift.classify.evaluation import fit_fold, take, validate
+from ontolift.classify.labels import find_classes
 from ontolift.classify.presets import PRESETS
+from ontolift.classify.recall import RelevantScores, shape
 from ontolift.workflows.enrichment import ensure_enriched
+from ontolift.workflows.label_sources import column_labels
 from ontolift_loaders.documents import read_documents
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
@@ -117,6 +121,40 @@ def reviews(options, sections):
     return rows | {f"Mean WSS@95, {', '.join(sections)}": np.mean(figures, axis=0)}
 
 
+def promises(options, path):
+    """The share of a review's unseen half that thresholds from its other half find."""
+    data = ontolift.read_labelled(path, label="label_included", sections="title abstract")
+    whole, y = enriched(data.documents, "default", options.graph), data.y
+    titles = [d.cut_to(d.to_document().keeping(["title"])) for d in whole]
+    rows = []
+    for fold in DocumentFolds(folds=2, repeats=2).split(data.documents, y):
+        fitted = fit_fold(LiftClassifier(), whole, y, fold)
+        relevant, _ = RelevantScores.of(fitted, take(whole, fold.train), y[fold.train])
+        uncut = RelevantScores(relevant.whole)
+        trials = [(uncut, whole, None), (relevant, whole, None), (relevant, whole, 0.95)]
+        row = []
+        for known, X, recall in [*trials, (uncut, titles, 0.95), (relevant, titles, 0.95)]:
+            tested = take(X, fold.test)
+            passed = known.margins(fitted.decision_function(tested), tested, recall) > 0
+            shapes = Counter(map(shape, tested))
+            expected = known.expected(recall, shapes)[0]
+            found = passed[y[fold.test] == 1].mean()
+            row.append([expected.recall, found, passed.mean()])
+        rows.append(row)
+    return np.mean(rows, axis=0)
+
+
+def recall(options):
+    paths = [*DATA.glob("screening/*.csv"), *DATA.glob("reviews/*.csv")]
+    figures = np.array(Parallel(options.jobs)(delayed(promises)(options, p) for p in paths))
+    names = ("Best F1", "Default", "0.95", "0.95, titles, abstracts' threshold", "0.95, titles")
+    print("\n| Threshold | Expected | Found | Found in the worst review | Records passed |")
+    for name, own in zip(names, figures.transpose(1, 2, 0), strict=True):
+        row = (own[0].mean(), own[1].mean(), own[1].min(), own[2].mean())
+        print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in row)} |")
+    return {}
+
+
 def speed(options):
     """The best of three whole processes each, after one that fills the graph's caches."""
 
@@ -140,6 +178,7 @@ PARTS = {
     "few": few,
     "screening": lambda options: reviews(options, ("title", "abstract")),
     "keywords": lambda options: reviews(options, ("title", "abstract", "keywords")),
+    "recall": recall,
     "speed": speed,
 }
 

@@ -4,13 +4,11 @@ import pytest
 from ontolift import read_labelled
 from ontolift.classify.labels import (
     LabelError,
-    column_labels,
     find_classes,
     parse_label,
-    read_ids,
-    relevance_labels,
     require_enough,
 )
+from ontolift.workflows.label_sources import column_labels
 from ontolift_loaders.documents import Document
 
 TITLE = "Off-label use of drugs in children: a survey of twelve hospitals"
@@ -92,9 +90,9 @@ def test_a_test_set_may_spell_its_labels_otherwise():
         (["0", "no"], "one class"),
         (["cat", "Cat"], "one class"),
         ([], "No record has a label"),
-        (["Yes", "No", "Maybe"], "there are Maybe.*positive=Yes"),
-        (["1", "0", "?"], r"there are \?"),
-        (["1", "1", "0", "2"], "there are 2"),
+        (["Yes", "No", "Maybe"], '"Maybe".*positive=Yes'),
+        (["1", "0", "?"], r'"\?"'),
+        (["1", "1", "0", "2"], 'task: "2"'),
         (["0", "-1"], "one class"),
         (["1", "0", "-1"], "irrelevant or unseen"),
         (["1", "1", "0", "0", "0"], 'Too few examples: "1" has 2'),
@@ -117,12 +115,39 @@ def test_the_column_is_found_in_any_case_or_the_others_are_named():
         column_labels(documents, "decision")
 
 
-def test_labels_from_a_file_of_ids(tmp_path, caplog):
-    (tmp_path / "ids.txt").write_bytes("335\r\n\r\n10.1/AB, 77\r\n".encode("utf-16"))
-    documents = [Document(id="0000335"), Document(id="2", doi="10.1/ab"), Document(id="3")]
-    labels = relevance_labels(documents, read_ids(tmp_path / "ids.txt"))
-    assert labels == [("relevant",), ("relevant",), ("irrelevant",)]
-    assert "1 relevant id: 77" in caplog.text
+@pytest.mark.parametrize(
+    ("usual", "stray"),
+    [
+        (("Include", "Exclude"), "Include | Exclude"),
+        (("1", "0"), "1;0"),
+        (("1", "0"), "1, 0"),
+        (("Y", "N"), "?"),
+        (("trial", "cohort"), "cohrot"),
+        (("trial", "cohort"), "[]"),
+        (("trial", "cohort", "review"), "trial; review"),
+    ],
+)
+def test_a_stray_cell_is_named_and_never_changes_the_task(usual, stray):
+    cells = [*usual * 8, stray]
+    rows = [{"id": f"r{n}", "title": f"Paper {n}", "label": cell} for n, cell in enumerate(cells)]
+    with pytest.raises(LabelError, match=f"in record r{len(cells) - 1}\\."):
+        read_labelled(rows)
+    assert read_labelled(rows, positive=usual[0]).classes.task == "binary"
+
+
+def test_reviewers_who_often_disagree_do_not_make_several_labels():
+    with pytest.raises(LabelError, match='"yes; no"'):
+        encoded(["yes", "no", "yes; no"] * 20)
+    assert encoded(["yes; Include", "no; no", "no"])[1] == [1, 0, 0]
+    with pytest.raises(LabelError, match="both classes"):
+        encoded("10")[0].encode([("1", "0")])
+
+
+def test_lists_and_a_fair_share_of_cells_do_make_several_labels():
+    assert encoded([["a"], ["b"]] * 9 + [["a", "b"]])[0].task == "multilabel"
+    assert encoded(["a", "b"] * 9 + ["a; b"] * 3)[0].task == "multilabel"
+    assert encoded(["0", "1", "2", "0; 1"] * 3)[0].task == "multilabel"
+    assert encoded(list("anybcd") * 3)[0].task == "multiclass"
 
 
 def others(years=range(2000, 2006)):

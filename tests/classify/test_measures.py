@@ -7,7 +7,7 @@ from scipy import special
 from sklearn import metrics
 
 from ontolift.classify.arrays import decide
-from ontolift.classify.calibration import Calibration, recall_thresholds
+from ontolift.classify.calibration import Calibration
 from ontolift.classify.evaluation.metrics import Counts, Outcome, spread, work_saved
 from ontolift.classify.folds import fold_groups, make_folds
 from support.studies import enriched_study, plain
@@ -106,10 +106,3 @@ def test_calibration_recovers_the_true_probabilities():
 def test_calibration_never_reverses_the_ranking():
     chances = Calibration().fit_transform(np.arange(10.0), np.repeat([1, 0], 5))
     assert (np.diff(chances) > 0).all()
-
-
-@pytest.mark.parametrize("held_out", [5, 19, 100])
-def test_the_recall_threshold_keeps_its_promise_on_average(held_out):
-    samples = np.random.default_rng(0).normal(size=(1000, held_out))
-    recalls = special.ndtr(-recall_thresholds(list(samples), 0.95))
-    assert 0.945 < recalls.mean() < 0.965

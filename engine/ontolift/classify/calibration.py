@@ -1,16 +1,14 @@
-"""Decision scores to probabilities, and thresholds, all from held-out scores."""
+"""Decision scores to probabilities, from held-out scores."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 from scipy.optimize import minimize, minimize_scalar
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ontolift.classify.arrays import Array
-from ontolift_loaders.errors import OntoliftError
 
 LEAST_SLOPE = 0.01
 """In standard deviations. It is above 0 so that probabilities never reverse a ranking."""
@@ -42,39 +40,6 @@ class Calibration(TransformerMixin, BaseEstimator):
         accepted = np.arange(1, len(scores) + 1)[:, None]
         f1 = (2 * chances.cumsum(axis=0) / (accepted + chances.sum(axis=0))).max(axis=0)
         return np.asarray((special.logit(f1 / 2) - self.intercepts_) / self.slopes_)
-
-
-def relevant_scores(scores: Array, y: Array) -> list[Array]:
-    """For each yes-or-no score, its values on the documents that have the label."""
-    if scores.ndim != y.ndim:
-        return []
-    columns = zip(scores.reshape(len(y), -1).T, y.reshape(len(y), -1).T, strict=True)
-    return [column[has_label > 0] for column, has_label in columns]
-
-
-def recall_thresholds(relevant: Sequence[Array], recall: float) -> Array:
-    """For each of `relevant_scores`, the score above which to say yes to reach `recall`."""
-    if not relevant:
-        raise OntoliftError(
-            "A recall can be set only for yes-or-no labels. Leave `recall=` out, or set one class "
-            "against the others with `positive=` when training."
-        )
-    return np.nextafter([_reached_by(scores, recall) for scores in relevant], -np.inf)
-
-
-def _reached_by(relevant: Array, recall: float) -> float:
-    """The score that new relevant documents will reach, on average, in a share of `recall`.
-
-    A new document is equally likely to fall in any gap between the n held-out ones, so the k-th
-    lowest misses k / (n + 1). With too few for that, a normal prediction bound goes lower.
-    """
-    scores, n = np.sort(relevant), len(relevant)
-    if (k := min(math.floor(round((1 - recall) * (n + 1), 9)), n)) >= 1:
-        return float(scores[k - 1])
-    if n < 2 or recall == 1:
-        return -math.inf
-    reach = stats.t.ppf(recall, n - 1) * scores.std(ddof=1) * math.sqrt(1 + 1 / n)
-    return float(min(scores[0], scores.mean() - reach))
 
 
 def _sigmoid(scores: Array, y: Array) -> tuple[float, float]:

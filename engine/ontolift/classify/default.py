@@ -80,15 +80,15 @@ class LiftClassifier(Classifier):
 
     def fit(self, X: Texts, y: Array) -> Self:
         X, y = as_enriched(X), self._number_classes(y)
-        folds = DocumentFolds(folds=5 if len(X) < LARGE else 3, seed=self.seed).split(X, y)
+        folds = self.inner_folds(len(X)).split(X, y)
         trials = Trials(BlockCounts(X), y, folds)
         self.hyperparameters_ = trials.improve(*self._plan(X))
         words_alone = replace(self.hyperparameters_, concept_weight=0.0)
         self.held_out_words_alone_, _ = _centred(trials.scores(words_alone), y)
-        self.held_out_, thresholds = _centred(trials.scores(self.hyperparameters_), y)
+        self.held_out_, self.offsets_ = _centred(trials.scores(self.hyperparameters_), y)
         self.features_ = self.hyperparameters_.features()
         self.svm_ = self.hyperparameters_.svm().fit(self.features_.fit_counts(trials.counts, y), y)
-        self.svm_.intercept_ -= thresholds
+        self.svm_.intercept_ -= self.offsets_
         return self
 
     def decision_function(self, X: Texts) -> Array:
@@ -99,6 +99,9 @@ class LiftClassifier(Classifier):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return self.features_.get_feature_names_out()
+
+    def inner_folds(self, documents: int) -> DocumentFolds:
+        return DocumentFolds(folds=5 if documents < LARGE else 3, seed=self.seed)
 
     def _plan(self, X: Sequence[EnrichedDocument]) -> tuple[Hyperparameters, list[dict[str, Any]]]:
         """The settings to start from, and the changes to try."""

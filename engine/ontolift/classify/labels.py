@@ -5,19 +5,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ontolift.classify.arrays import Array
-from ontolift.enriched import EnrichedDocument
-from ontolift_loaders.documents import Document
 from ontolift_loaders.documents.decisions import NEGATIVE, NO, POSITIVE, YES
 from ontolift_loaders.errors import OntoliftError, warn
-from ontolift_loaders.lists import read_lines
-from ontolift_loaders.phrasing import counted, first_few
+from ontolift_loaders.phrasing import first_few
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +24,9 @@ Label = tuple[str, ...] | None
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 FEWEST_EXAMPLES = 3
+STRAY_SHARE = 0.01
+MAX_CLASSES = 500
+"""Each class has a weight for every feature."""
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?(?:[eE]\+0+)?")
 _WRITTEN_LIST = re.compile(r"\[(.*)\]")
@@ -37,6 +37,10 @@ class LabelError(OntoliftError):
     """Labels that nothing can be learned from."""
 
 
+class _List(tuple[str, ...]):
+    """Labels that were written as a list, which leaves no doubt that there may be several."""
+
+
 class Classes(Struct, frozen=True):
     """The classes of a task, in the order of their numbers. Of two, the second is positive."""
 
@@ -44,6 +48,8 @@ class Classes(Struct, frozen=True):
     names: tuple[str, ...]
     spellings: dict[str, int]
     """The number of the class behind each case-folded label."""
+    any_counts: bool = False
+    """Whether the user set one class against the rest, so that it may stand among others."""
 
     def encode(self, labels: Sequence[tuple[str, ...]]) -> Array:
         """Class numbers or, where a document may have several labels, a row of 0 and 1 each."""
@@ -54,6 +60,9 @@ class Classes(Struct, frozen=True):
                 y[row, list(found)] = 1
             return y
         if self.task == "binary":
+            for label, found in zip(labels, numbers, strict=True):
+                if len(found) > 1 and not self.any_counts:
+                    raise LabelError(f'The label "{"; ".join(label)}" is in both classes. Mend it.')
             return np.array([max(found, default=0) for found in numbers], dtype=int)
         if any(len(found) != 1 for found in numbers):
             raise LabelError("Each record needs exactly one label, as in the training records.")
@@ -88,39 +97,17 @@ def parse_label(value: Any) -> Label:
     if isinstance(value, str) and (listed := _WRITTEN_LIST.fullmatch(value.strip())):
         value = ["".join(found) for found in _LIST_ITEM.findall(listed[1])]
     if isinstance(value, list | tuple):
-        return tuple(name for item in value if (name := _tidy(item)))
-    return tuple(name for part in re.split("[;|]", str(value)) if (name := _tidy(part))) or None
+        return _List(name for item in value if (name := tidy(item)))
+    return tuple(name for part in re.split("[;|]", str(value)) if (name := tidy(part))) or None
 
 
-def column_labels(documents: Sequence[Document | EnrichedDocument], column: str) -> list[Label]:
-    """Each document's label in `column`, whose letter case does not matter."""
-    present = dict.fromkeys(name for document in documents for name in document.extras)
-    wanted = _column_key(column)
-    names = sorted((n for n in present if _column_key(n) == wanted), key=lambda n: n != column)
-    if not names:
-        others = f"The other columns are {_listed(present)}." if present else "There are no others."
-        raise LabelError(f'No record has a label column "{column}". {others}')
-    cells = (next((d.extras[name] for name in names if name in d.extras), None) for d in documents)
-    return _split_at_commas([parse_label(cell) for cell in cells])
+def find_classes(
+    labels: Sequence[tuple[str, ...]], positive: str | None = None, ids: Sequence[str] = ()
+) -> Classes:
+    """The task that these labels pose. `positive` sets one class against all the others.
 
-
-def read_ids(path: Path) -> set[str]:
-    """The ids in a file: one a line, or several with commas, semicolons or tabs between."""
-    return {
-        id_ for line in read_lines(path) for id_ in map(_plain_id, re.split("[,;\t]", line)) if id_
-    }
-
-
-def relevance_labels(documents: Sequence[Document], relevant: set[str]) -> list[Label]:
-    """Documents whose id, PMID or DOI is among `read_ids` are relevant, and all others not."""
-    own = [{_plain_id(id_) for id_ in (d.id, d.pmid, d.doi) if id_} for d in documents]
-    if unknown := sorted(relevant.difference(*own)):
-        warn(f"No record here has {counted(len(unknown), 'relevant id')}: {_listed(unknown, 5)}.")
-    return [("irrelevant" if relevant.isdisjoint(ids) else "relevant",) for ids in own]
-
-
-def find_classes(labels: Sequence[tuple[str, ...]], positive: str | None = None) -> Classes:
-    """The task that these labels pose. `positive` sets one class against all the others."""
+    A few stray cells never decide it: they are refused, by their records' `ids`.
+    """
     typed = Counter(name for label in labels for name in label)
     spelled: dict[str, str] = {}
     for name, _ in typed.most_common():
@@ -128,15 +115,28 @@ def find_classes(labels: Sequence[tuple[str, ...]], positive: str | None = None)
     if not spelled:
         raise LabelError("No record has a label. Label some relevant and some irrelevant ones.")
     if positive is not None:
-        return _one_against_rest(spelled, _tidy(positive).casefold())
-    if any(len({name.casefold() for name in label}) != 1 for label in labels):
-        return _numbered("multilabel", spelled)
-    if spelled.keys() <= POSITIVE | NEGATIVE:
+        return replace(_one_against_rest(spelled, tidy(positive).casefold()), any_counts=True)
+    cells = [{name.casefold() for name in label} for label in labels]
+    sizes = Counter(key for cell in cells for key in cell)
+    if strays := _strays(labels, cells, sizes):
+        shown = [
+            f'"{"; ".join(labels[at])[:40]}"' + (f" in record {ids[at]}" if ids else "")
+            for at in strays
+        ]
+        usual = [spelled[key] for key, _ in sizes.most_common(2)]
+        sought = next((spelled[key] for key in spelled if key in POSITIVE), usual[-1])
+        raise LabelError(
+            f"Labels that would change the kind of task: {first_few(shown, 5)}. Mend or empty "
+            f"those cells, or pass `positive={sought}` to set that class against all else. For "
+            "several labels a record, write lists such as ['a', 'b']; for more than two classes, "
+            f"give each {FEWEST_EXAMPLES} records, and yes and no other names."
+        )
+    if spelled.keys() <= POSITIVE | NEGATIVE and all(map(_is_one_decision, cells)):
         _require_two_sides(spelled, [key for key in spelled if key in POSITIVE])
         return _one_against_rest(spelled, next(key for key in spelled if key in POSITIVE), True)
-    sizes = Counter(label[0].casefold() for label in labels)
+    if any(len(cell) != 1 for cell in cells):
+        return _numbered("multilabel", spelled)
     if len(spelled) > 2:
-        _refuse_strays(spelled, sizes)
         return _numbered("multiclass", spelled)
     # Unless a spelling says otherwise, the rarer class is the one that people look for.
     sought = min(spelled, key=lambda key: (key not in POSITIVE, key in NEGATIVE, sizes[key], key))
@@ -159,24 +159,35 @@ def require_enough(classes: Classes, y: Array) -> None:
         warn(f"Some classes have too few examples to be learned well: {_listed(scarce)}.")
 
 
-def _split_at_commas(labels: list[Label]) -> list[Label]:
+def split_at_commas(labels: list[Label]) -> list[Label]:
     """Commas part labels if "a, b" occurs beside "a" and "b". Otherwise they are part of a name."""
     names = {name.casefold() for label in labels for name in label or ()}
-    if not any(names.issuperset(map(_tidy, name.split(","))) for name in names if "," in name):
+    if not any(names.issuperset(map(tidy, name.split(","))) for name in names if "," in name):
         return labels
-    return [label and parse_label(",".join(label).split(",")) for label in labels]
+    return [
+        label and type(label)(parse_label(",".join(label).split(",")) or ()) for label in labels
+    ]
 
 
-def _refuse_strays(spelled: dict[str, str], sizes: Counter[str]) -> None:
-    """One "maybe" or typing error must not turn a screening into a task of three classes."""
-    keys, strays = spelled.keys(), sorted(spelled.keys() - POSITIVE - NEGATIVE)
-    numbered = sum(sizes[stray] for stray in strays if stray.isdecimal()) >= FEWEST_EXAMPLES
-    if ({"0", "1"} <= keys and not numbered) or (keys & YES and keys & NO):
-        raise LabelError(
-            f"Beside labels that mean yes and no there are {_listed(spelled[s] for s in strays)}. "
-            f"Mend or empty those, or pass `positive={spelled[min(keys & POSITIVE)]}` to count "
-            "them as no. For more than two classes, give yes and no other names."
-        )
+def _strays(
+    labels: Sequence[tuple[str, ...]], cells: list[set[str]], sizes: Counter[str]
+) -> list[int]:
+    """The cells that alone would turn two classes into three, or one label into several."""
+    keys, common = sizes.keys(), {key for key in sizes if sizes[key] >= FEWEST_EXAMPLES}
+    is_numbered = any(key.isdecimal() for key in common - {"0", "1"})
+    is_lettered = {"y", "n"} <= keys and len(common) <= 3
+    if (keys & YES and keys & NO) or is_lettered or ({"0", "1"} <= keys and not is_numbered):
+        return [at for at, cell in enumerate(cells) if not _is_one_decision(cell)]
+    if several := [at for at, cell in enumerate(cells) if len(cell) != 1]:
+        are_lists = sum(isinstance(label, _List) for label in labels) > len(labels) / 2
+        are_few = len(several) < max(FEWEST_EXAMPLES, STRAY_SHARE * len(cells))
+        return several if are_few and not are_lists else []
+    is_binary = len(common) == 2 and not keys <= POSITIVE | NEGATIVE
+    return [at for at, cell in enumerate(cells) if is_binary and not cell <= common]
+
+
+def _is_one_decision(cell: set[str]) -> bool:
+    return bool(cell) and (cell <= POSITIVE or cell <= NEGATIVE)
 
 
 def _one_against_rest(spelled: dict[str, str], key: str, yes_or_no: bool = False) -> Classes:
@@ -203,27 +214,22 @@ def _require_two_sides(spelled: dict[str, str], one_side: Collection[str]) -> No
 
 
 def _numbered(task: Task, spelled: dict[str, str]) -> Classes:
+    if len(spelled) > MAX_CLASSES:
+        raise LabelError(
+            f"There are {len(spelled):,} different labels, and the limit is {MAX_CLASSES}. Check "
+            "that the column holds classes, or join the rare ones."
+        )
     keys = sorted(spelled)
     return Classes(task, tuple(spelled[k] for k in keys), {k: n for n, k in enumerate(keys)})
 
 
-def _tidy(value: Any) -> str:
+def tidy(value: Any) -> str:
     """One spelling for the same label: spreadsheets pad cells and write 1 as 1.0."""
     name = " ".join(str(value).split())
     if value is None or name.casefold() in MISSING:
         return ""
     number = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", name))
     return number[1] if number else name
-
-
-def _plain_id(text: str) -> str:
-    """Spreadsheets drop the zeros before a number."""
-    plain = _tidy(text.strip('" ')).casefold()
-    return plain.lstrip("0") or "0" if plain.isdecimal() else plain
-
-
-def _column_key(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
 
 
 def _listed(names: Iterable[str], most: int = 12) -> str:

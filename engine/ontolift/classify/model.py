@@ -14,14 +14,14 @@ from scipy import sparse
 
 from ontolift.classify.arrays import Array, decide
 from ontolift.classify.blend import Blend
-from ontolift.classify.calibration import Calibration, recall_thresholds, relevant_scores
+from ontolift.classify.calibration import Calibration
 from ontolift.classify.default import Hyperparameters, LiftClassifier
-from ontolift.classify.evaluation.validation import held_out_scores
 from ontolift.classify.features import LiftFeatures
 from ontolift.classify.labels import Classes
 from ontolift.classify.model_file import read_model_file, write_model_file
 from ontolift.classify.phrases import StatisticalPhrases
 from ontolift.classify.reasons import Explainer, Reasons, concept_ids, spellings
+from ontolift.classify.recall import RelevantScores, Screened
 from ontolift.classify.selection import FeatureSelector
 from ontolift.classify.terms import CONCEPT, ThesisTerms
 from ontolift.classify.thesis import ThesisClassifier
@@ -50,8 +50,9 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     """How new documents must be enriched, or None for a model of words alone."""
     recall: float | None
     """The recall to aim at, unless another is asked for."""
-    relevant_scores: list[list[float]]
-    """For each yes-or-no score, its held-out values on the documents that have the label."""
+    relevant_scores: RelevantScores | list[list[float]]
+    """Format 1 has only the list that is their `whole`."""
+    screened: Screened = "sample"
     names: dict[str, str]
     """The word for each stem and the name for each concept, of those that are features."""
 
@@ -86,9 +87,11 @@ class Predictor:
         concept_names: Callable[[Iterable[str]], Mapping[str, str]],
         sections: Sequence[str] = SECTIONS,
         recall: float | None = None,
+        screened: Screened = "sample",
     ) -> Self:
         """Calibrate a classifier that was fitted on these documents."""
-        scores = held_out_scores(classifier, documents, y)
+        relevant, scores = RelevantScores.of(classifier, documents, y)
+        relevant.thresholds(recall)  # Refuses a recall that these classes cannot have.
         terms = classifier.get_feature_names_out()
         ids = concept_ids(terms)
         names = {m.concepts[0]: m.name for d in documents for m in d.mentions if m.concepts}
@@ -102,7 +105,8 @@ class Predictor:
             usual_sections=tuple(name for name in sections if having[name] > len(documents) / 2),
             enrichment=_needed_enrichment(classifier, documents[0].enrichment),
             recall=recall,
-            relevant_scores=[column.tolist() for column in relevant_scores(scores, y)],
+            relevant_scores=relevant,
+            screened=screened,
             names=spellings(documents, terms)
             | {CONCEPT + id: names[id] for id in sorted(ids & names.keys())},
         )
@@ -116,23 +120,24 @@ class Predictor:
         info, estimators = read_model_file(path, KIND, ModelInfo, PARTS)
         return cls(info, *estimators)
 
-    def thresholds(self, recall: float | None = None) -> Array:
-        """The decision scores above which a label is given."""
-        recall = recall or self.info.recall
-        if recall is None:
-            return np.zeros(1)
-        return recall_thresholds([np.array(s) for s in self.info.relevant_scores], recall)
+    @property
+    def relevant(self) -> RelevantScores:
+        kept = self.info.relevant_scores
+        return RelevantScores(kept) if isinstance(kept, list) else kept
 
     def probabilities(self, documents: Sequence[EnrichedDocument]) -> Array:
         """A column for each class."""
         chances = self.calibration.transform(self.classifier.decision_function(documents))
         return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
 
-    def predict(self, documents: Sequence[EnrichedDocument], thresholds: Array) -> list[Prediction]:
+    def predict(
+        self, documents: Sequence[EnrichedDocument], recall: float | None
+    ) -> list[Prediction]:
         task = self.info.classes.task
         X = self.classifier.transform(documents)
         scores = self.classifier.svm_.decision_function(X)
-        decided = self.info.classes.decode(decide(scores - thresholds, task == "multilabel"))
+        margins = self.relevant.margins(scores, documents, recall)
+        decided = self.info.classes.decode(decide(margins, task == "multilabel"))
         chances = self.calibration.transform(scores).reshape(len(documents), -1)
         if sparse.issparse(X) and self.classifier.svm_.kernel == "linear":
             reasons = list(self._explainer.explain(X, chances.argmax(axis=1)))

@@ -89,6 +89,13 @@ PARAMETERS = {
 }
 """Each reads its value from a number or from text, so the command line passes on what was typed."""
 
+LIMITS = (
+    ("kernel", "quadratic", 20_000),
+    ("kernel", "rbf", 20_000),
+    ("weighting", "lm-original", 20_000),
+)
+"""A curved kernel's time grows with the square of the records, and that weighting is dense."""
+
 
 @dataclass(frozen=True)
 class Method:
@@ -133,6 +140,14 @@ class Method:
     @property
     def uses_concepts(self) -> bool:
         return any(self.grid.get("strategy") or self.grid["concept_weight"])
+
+    def require_within_limits(self, records: int) -> None:
+        for name, value, most in LIMITS:
+            if value in self.grid.get(name, ()) and records > most:
+                raise OntoliftError(
+                    f"`{name}={value}` takes at most {most:,} records, and there are {records:,}. "
+                    "Choose another, or train on a sample."
+                )
 
     def estimator(self) -> Any:
         """The classifier, in a grid search if any parameter has several values."""

@@ -5,6 +5,7 @@ says that it stood in the title. Concepts come from `mentions` and `hypernyms`, 
 so one deep enrichment serves every depth and strategy.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, Literal, Self
@@ -21,6 +22,10 @@ from ontolift_loaders.errors import OntoliftError
 CONCEPT = "concept:"
 TITLE = "title:"
 KEYWORD = "keyword:"
+# Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+"
+)
 
 Part = Literal["prose", "keywords"]
 Texts = Iterable[str | Document | EnrichedDocument]
@@ -85,7 +90,7 @@ class ThesisTerms(Terms):
         def words(text: str) -> list[str]:
             if self.strategy == "only":
                 return []
-            return list(stem([word for word in thesis_words(text) if word not in dropped]))
+            return list(stem([word for word in thesis_words(spaced(text)) if word not in dropped]))
 
         def terms(document: EnrichedDocument) -> list[str]:
             found, position = [], 0
@@ -109,7 +114,7 @@ class Words(Terms):
         stem = stemmer().stemWords
 
         def words(text: str) -> list[str]:
-            stems = stem(sklearn_words(text))
+            stems = stem(sklearn_words(spaced(text)))
             return [*stems, *map(" ".join, pairwise(stems))]
 
         for document in as_enriched(X):
@@ -138,6 +143,15 @@ class Concepts(Terms):
                     own = lifted(document, mention, self.depth)
                     terms += own + _in_title(own) if mention.start < title_end else own
             yield terms
+
+
+def spaced(text: str) -> str:
+    """Text in a script without spaces as its pairs of characters, which stand in for words."""
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(
+        lambda run: f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} ", text
+    )
 
 
 def lifted(document: EnrichedDocument, mention: Mention, depth: int | None) -> list[str]:

@@ -19,11 +19,15 @@ _option = option_in("Labels")
 class Labelling:
     label: Annotated[
         str | None,
-        _option("The column of labels. Empty means unlabelled.", metavar="COLUMN", shown="label"),
+        _option(
+            "The column of labels. Empty means unlabelled.",
+            metavar="COLUMN",
+            shown="label, included or a screening tool's decision",
+        ),
     ] = None
     relevant: Annotated[
         Path | None,
-        _option("Instead: the relevant ids, one a line; the rest are not.", metavar="FILE"),
+        _option("Instead: the relevant records' ids, or an export of them.", metavar="FILE"),
     ] = None
     positive: Annotated[
         str | None, _option("Set this class against all the others.", metavar="LABEL")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread, validate
+from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread
 from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.labels import Task, require_enough
 from ontolift.classify.presets import Method
+from ontolift.classify.recall import validate_with_thresholds
 from ontolift.execution import Progress, run
 from ontolift.workflows.labelled import LabelledData, as_labelled
 from ontolift.workflows.predict import Graph, checked_recall
@@ -102,6 +103,7 @@ def evaluate(
         raise OntoliftError("`folds=` must be 2 or more, and `repeats=` 1 or more.")
     method, recall = Method.of(preset, options), checked_recall(recall)
     data = as_labelled(data, label, progress)
+    method.require_within_limits(len(data))
     with collecting_warnings() as warnings:
         if test is not None:
             data, splits = _with_test_set(data, data.read_alike(test, progress))
@@ -116,7 +118,9 @@ def evaluate(
         suffix = check_output(plot, PICTURES, inputs=files)
         with enricher_for(method, data.documents, graph) as enricher:
             documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)
-        job = partial(validate, method.estimator(), documents, data.y, recall=recall)
+        job = partial(
+            validate_with_thresholds, method.estimator(), documents, data.y, recall=recall
+        )
         running = run(job, splits, jobs=min(jobs or 1, len(splits)))
         outcomes = list(progress(running, "Validating", len(splits)) if progress else running)
 

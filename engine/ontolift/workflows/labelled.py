@@ -16,13 +16,12 @@ from ontolift.classify.labels import (
     Classes,
     Label,
     LabelError,
-    column_labels,
     find_classes,
-    read_ids,
-    relevance_labels,
     require_enough,
 )
+from ontolift.classify.recall import DOUBTS, Screened
 from ontolift.execution import Progress
+from ontolift.workflows.label_sources import Relevant, column_labels, how_screened, relevance_labels
 from ontolift_loaders.documents import SECTIONS, Columns, Document, Inputs, Readable
 from ontolift_loaders.documents.duplicates import find_duplicates
 from ontolift_loaders.documents.revisions import current_documents
@@ -31,6 +30,10 @@ from ontolift_loaders.phrasing import counted, first_few
 
 log = logging.getLogger(__name__)
 
+MAX_RECORDS = 200_000
+MAX_CHARACTERS = 200_000_000
+"""Learning holds the records, their concepts and their terms in memory."""
+
 
 @dataclass(frozen=True)
 class _Reader:
@@ -38,18 +41,21 @@ class _Reader:
 
     inputs: Inputs = field(default_factory=lambda: Inputs([]))
     label: str | None = None
-    relevant: Path | None = None
+    relevant: Relevant | None = None
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return (*self.inputs.paths, *filter(None, [self.relevant]))
+        return (*self.inputs.paths, *([self.relevant] if isinstance(self.relevant, Path) else []))
 
-    def read(self, progress: Progress | None) -> tuple[list[Document], list[Label]]:
-        stream = current_documents(self.inputs)
+    def read(
+        self, progress: Progress | None, beside: Sequence[Document] = ()
+    ) -> tuple[list[Document], list[Label]]:
+        """`beside` were read before, and a relevant id must not fit one of them as well."""
+        stream = _within_limits(current_documents(self.inputs))
         documents = list(progress(stream, "Reading", None) if progress else stream)
-        if self.relevant:
-            return documents, relevance_labels(documents, read_ids(self.relevant))
-        return documents, column_labels(documents, self.label or "label")
+        if self.relevant is None:
+            return documents, column_labels(documents, self.label)
+        return documents, relevance_labels([*beside, *documents], self.relevant)[len(beside) :]
 
     @contextmanager
     def naming_files(self) -> Iterator[None]:
@@ -73,13 +79,14 @@ class LabelledData:
     files: tuple[Path, ...] = ()
     """Those that were read, which no output may replace."""
     warnings: tuple[str, ...] = ()
+    screened: Screened = "sample"
     _reader: _Reader = field(default_factory=_Reader)
 
     def __len__(self) -> int:
         return len(self.documents)
 
     def __repr__(self) -> str:
-        sizes = [f"{size:,} {name}" for name, size in self.classes.counts(self.y).items()]
+        sizes = [f'{size:,} "{name}"' for name, size in self.classes.counts(self.y).items()]
         return f"<LabelledData of {counted(len(self), 'record')}: {first_few(sizes)}>"
 
     def taking(self, positions: Iterable[int]) -> Self:
@@ -123,14 +130,14 @@ class LabelledData:
         inputs = Inputs.of(other, own.columns, sections=own.sections, encoding=own.encoding)
         reader = replace(self._reader, inputs=inputs)
         with reader.naming_files():
-            documents, y = _publications(*reader.read(progress), self.classes)
+            documents, y = _publications(*reader.read(progress, self.documents), self.classes)
         return replace(self, documents=documents, y=y, files=reader.files)
 
 
 def read_labelled(
     *inputs: Readable,
     label: str | None = None,
-    relevant: str | PathLike[str] | None = None,
+    relevant: str | PathLike[str] | Iterable[str | int] | None = None,
     positive: str | None = None,
     min_year: int | None = None,
     max_year: int | None = None,
@@ -141,11 +148,12 @@ def read_labelled(
 ) -> LabelledData:
     """The labelled records of files, dicts or data frames, with duplicates merged.
 
-    `label` names the column of labels; records whose label is empty are left out. `relevant`
-    instead lists the relevant records' ids, and all others are irrelevant. `positive` sets one
+    `label` names the column of labels, if it is not `label`, `included` or a screening tool's
+    decision; records whose label is empty are left out. `relevant` is instead a list or file of
+    the relevant records' ids, or an export of them; all others are irrelevant. `positive` sets one
     class against the rest. `columns`, `sections` and `encoding` are as for `read_documents`.
     """
-    if label and relevant:
+    if label and relevant is not None:
         raise OntoliftError("Give `label=` or `relevant=`, not both.")
     parts = [Inputs.of(one, columns, sections=sections, encoding=encoding) for one in inputs]
     if not parts:
@@ -153,14 +161,25 @@ def read_labelled(
     joined = replace(parts[0], paths=[path for part in parts for path in part.paths])
     if len(parts) > 1 and any(part.held is not None for part in parts):
         joined = replace(joined, held=chain.from_iterable(parts))
-    reader = _Reader(joined, label, Path(relevant) if relevant else None)
+    if isinstance(relevant, str | PathLike):
+        reader = _Reader(joined, relevant=Path(relevant))
+    else:
+        reader = _Reader(joined, label, None if relevant is None else tuple(map(str, relevant)))
     with collecting_warnings() as warnings, reader.naming_files():
         documents, labels = reader.read(progress)
-        classes = find_classes([found for found in labels if found is not None], positive)
+        known = {at: found for at, found in enumerate(labels) if found is not None}
+        classes = find_classes([*known.values()], positive, [documents[at].id for at in known])
         data = LabelledData(*_publications(documents, labels, classes), classes, joined.sections)
         if min_year or max_year:
             data = data.in_years(min_year, max_year)
         require_enough(classes, data.y)
+        _require_text(data.documents)
+        if classes.task == "binary":
+            is_relevant = np.zeros(len(documents), dtype=bool)
+            is_relevant[list(known)] = classes.encode([*known.values()])
+            data = replace(data, screened=how_screened(documents, labels, is_relevant))
+            if data.screened in DOUBTS:
+                warn(DOUBTS[data.screened])
     reader = replace(reader, inputs=replace(joined, held=None))
     return replace(data, files=reader.files, warnings=tuple(warnings), _reader=reader)
 
@@ -173,6 +192,26 @@ def as_labelled(
     if label:
         raise OntoliftError("These records have their labels. Give `label=` to `read_labelled`.")
     return data
+
+
+def _within_limits(documents: Iterable[Document]) -> Iterator[Document]:
+    characters = 0
+    for number, document in enumerate(documents, 1):
+        characters += len(document.title) + len(document.abstract) + len(document.body)
+        if number > MAX_RECORDS or characters > MAX_CHARACTERS:
+            raise LabelError(
+                f"Learning takes at most {MAX_RECORDS:,} records and {MAX_CHARACTERS:,} "
+                "characters. Train on a sample; `predict` then takes any number."
+            )
+        yield document
+
+
+def _require_text(documents: Sequence[Document]) -> None:
+    empty = [document.id for document in documents if not document.text.strip()]
+    if len(empty) == len(documents):
+        raise LabelError("No labelled record has any text. Check the columns, and `sections=`.")
+    if empty:
+        warn(f"Labelled records without any text teach nothing: {first_few(empty)}.")
 
 
 def _publications(

@@ -12,6 +12,7 @@ import numpy as np
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.model import Predictor
+from ontolift.classify.recall import DOUBTS, Estimate, shape
 from ontolift.enriched import EnrichedDocument
 from ontolift.execution import Progress, run_into, run_on_documents
 from ontolift.formats.rankings import SUFFIXES, RankedRecords, scored_lines
@@ -40,6 +41,8 @@ class Ranking:
     """How many records were given each label."""
     threshold: float | None
     """Among two classes, the score above which a record is given the positive one."""
+    expected_recall: dict[str, Estimate]
+    """For the positive class, or each of several labels. Empty where none can be promised."""
     summary: str
     warnings: tuple[str, ...]
     _ranked: RankedRecords
@@ -127,13 +130,13 @@ class Model:
         check_output(output, SUFFIXES, inputs=files)
         recall = checked_recall(recall) or info.recall
         sections = set(info.sections) & set(inputs.sections)
-        thresholds = self.predictor.thresholds(recall)
+        self.predictor.relevant.thresholds(recall)  # Refuses one that these classes cannot have.
         with (
             collecting_warnings() as warnings,
             self._enricher() as enricher,
             run_into(
                 Path(output) if output else None,
-                _Scorer(self.predictor, enricher, sections, thresholds).lines,
+                _Scorer(self.predictor, enricher, sections, recall).lines,
                 # Records are read whole, so that the output keeps what the model ignores.
                 replace(inputs, sections=SECTIONS),
                 key=(joblib.hash(self.predictor.classifier), info, sorted(sections), recall),
@@ -147,35 +150,87 @@ class Model:
             if output:
                 ranked.write(output, files)
             counts = lines.counts
-            self._warn_of_doubts(counts, recall)
-        labels = {name: counts[f"label {name}"] for name in self.classes}
-        summary, threshold = f"Ranked {counted(counts['records'], 'record')}", None
+            shapes = _named(counts, "shape ")
+            self._warn_of_missing_text(counts)
+            expected = self._expected_recall(recall, shapes)
+        labels = dict.fromkeys(self.classes, 0) | _named(counts, "label ")
+        summary, threshold = f"Ranked {counted(counts['records'], 'record')}.", None
         if info.classes.task == "binary":
-            threshold = float(self.predictor.calibration.transform(thresholds)[0])
-            positive = self.classes[1]
-            summary += f'; {labels[positive]:,} score above {threshold:.3g} and are "{positive}"'
+            threshold, positive = self._least_score(recall), self.classes[1]
+            summary = (
+                f'{summary[:-1]}; {labels[positive]:,} are "{positive}", which takes a score above '
+                f"{threshold:.3g}."
+            )
+            if lowered := [s for s in shapes if self._least_score(recall, s) < threshold]:
+                summary += (
+                    f" For {counted(sum(map(shapes.__getitem__, lowered)), 'record')} with less "
+                    "text it takes less, so go by the label and not by the rank."
+                )
+        summary += self._recall_in_words(expected)
         return Ranking(
-            counts["records"], labels, threshold, f"{summary}.", tuple(warnings), ranked, files
+            counts["records"], labels, threshold, expected, summary, tuple(warnings), ranked, files
         )
 
     def _enricher(self) -> OnDemandEnricher:
         return OnDemandEnricher(self.graph, self.predictor.info.enrichment)
 
-    def _warn_of_doubts(self, counts: Counter[str], recall: float | None) -> None:
-        info = self.predictor.info
-        if counts["empty"]:
-            warn(f"{counted(counts['empty'], 'record')} had no text in the model's sections.")
-        if lacking := [name for name in info.usual_sections if not counts[f"section {name}"]]:
+    def _least_score(self, recall: float | None, *shape: str) -> float:
+        thresholds = self.predictor.relevant.thresholds(recall, *shape)
+        return float(self.predictor.calibration.transform(thresholds)[0])
+
+    def _warn_of_missing_text(self, counts: Counter[str]) -> None:
+        if empty := counts["shape "]:
+            warn(f"{counted(empty, 'record')} had no text in the model's sections.")
+        had = _named(counts, "section ")
+        if lacking := [name for name in self.predictor.info.usual_sections if name not in had]:
             warn(
                 f"Most training records had a section that none of these has: {', '.join(lacking)}"
                 ". Their scores may be too low; train with `sections=` to match them."
             )
-        fewest = min(map(len, info.relevant_scores), default=0)
-        if recall and round((fewest + 1) * (1 - recall), 9) < 1:
+
+    def _expected_recall(self, recall: float | None, shapes: dict[str, int]) -> dict[str, Estimate]:
+        """For each yes-or-no label; for none, with a warning, where training cannot tell."""
+        info, relevant = self.predictor.info, self.predictor.relevant
+        if not relevant.whole:
+            return {}
+        if info.screened == "top":
+            warn(DOUBTS["top"])
+            return {}
+        has_abstract = {"abstract" in shape for shape in shapes if shape}
+        if relevant.parts and "abstract" not in relevant.parts and True in has_abstract:
             warn(
-                f"{fewest} relevant training records are too few to vouch for a recall of "
+                "No recall can be promised: these records have abstracts, and the relevant "
+                "training records had none. Give `sections=title`, or train with abstracts."
+            )
+            return {}
+        if not relevant.parts and "abstract" in info.usual_sections and False in has_abstract:
+            warn(
+                "No recall can be promised: some records have no abstract, and this model is from "
+                "a release that did not allow for that. Train it again."
+            )
+            return {}
+        if recall and round((relevant.fewest + 1) * (1 - recall), 9) < 1:
+            warn(
+                f"{relevant.fewest} relevant training records are too few to vouch for a recall of "
                 f"{recall:g}, so the threshold is a cautious estimate."
             )
+        names = self.classes[-len(relevant.whole) :]
+        return dict(zip(names, relevant.expected(recall, shapes), strict=True))
+
+    def _recall_in_words(self, expected: dict[str, Estimate]) -> str:
+        relevant = self.predictor.relevant
+        if not expected:
+            return " The recall to expect is unknown." if relevant.whole else ""
+        if len(self.classes) > len(expected):
+            basis = counted(relevant.fewest, "relevant training record")
+            words = f"{expected[self.classes[1]]}, judging by {basis}"
+        else:
+            worst = min(expected, key=expected.__getitem__)
+            mean = np.mean([estimate.recall for estimate in expected.values()])
+            words = f'{mean:.0%} for the average label, and {expected[worst]} for "{worst}"'
+        if self.predictor.info.screened == "ranking":
+            words += ", but only if the training file held the whole of its ranking"
+        return f" Expected recall: {words}."
 
 
 def load_model(path: str | PathLike[str], graph: Graph = None) -> Model:
@@ -189,6 +244,10 @@ def checked_recall(recall: float | None) -> float | None:
     return recall
 
 
+def _named(counts: Counter[str], prefix: str) -> dict[str, int]:
+    return {key.removeprefix(prefix): n for key, n in counts.items() if key.startswith(prefix)}
+
+
 @dataclass(frozen=True)
 class _Scorer:
     """What runs on each batch, here or in a worker."""
@@ -196,15 +255,16 @@ class _Scorer:
     predictor: Predictor
     enricher: OnDemandEnricher
     sections: set[str]
-    thresholds: Any = None
+    recall: float | None = None
 
     def probabilities(self, batch: list[Document]) -> Array:
         return self.predictor.probabilities(self._enriched(batch))
 
     def lines(self, batch: list[Document]) -> tuple[bytes, Counter[str]]:
         documents = self._enriched(batch)
-        predictions = self.predictor.predict(documents, self.thresholds)
-        counts = Counter(records=len(batch), empty=sum(not d.text for d in documents))
+        predictions = self.predictor.predict(documents, self.recall)
+        counts = Counter(records=len(batch))
+        counts.update(f"shape {shape(document)}" for document in documents)
         counts.update(f"section {name}" for document in documents for name in document.sections)
         counts.update(f"label {name}" for prediction in predictions for name in prediction.labels)
         return scored_lines(batch, predictions), counts

@@ -72,6 +72,7 @@ def train(
     """
     method, recall = Method.of(preset, options), checked_recall(recall)
     data = as_labelled(data, label, progress)
+    method.require_within_limits(len(data))
     files = [*data.files, *method.files]
     _check_outputs(output, arff, svmlight, files)
     estimator = method.estimator()
@@ -88,8 +89,8 @@ def train(
             concept_names=enricher.concept_names,
             sections=data.sections,
             recall=recall,
+            screened=data.screened,
         )
-        predictor.thresholds()  # Refuses a recall that these classes cannot have.
         if output:
             predictor.save(output, files)
         if arff or svmlight:

@@ -9,9 +9,8 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV
 
 from ontolift.classify.arrays import Array, decide
-from ontolift.classify.calibration import recall_thresholds, relevant_scores
 from ontolift.classify.evaluation.metrics import Outcome
-from ontolift.classify.folds import DocumentFolds, Fold, pooled
+from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.svm import scores_of_all_classes
 
 
@@ -20,17 +19,10 @@ def fit_fold(estimator: Any, X: Sequence[Any], y: Array, fold: Fold) -> Any:
     return clone(estimator).fit(take(X, fold.train), y[fold.train])
 
 
-def validate(
-    estimator: Any, X: Sequence[Any], y: Array, fold: Fold, recall: float | None = None
-) -> Outcome:
+def validate(estimator: Any, X: Sequence[Any], y: Array, fold: Fold) -> Outcome:
     """How `estimator` does on one fold. `y` holds class numbers from 0, or label indicators."""
-    fitted = fit_fold(estimator, X, y, fold)
-    margins = scores = scores_of_all_classes(fitted, take(X, fold.test), y)
-    if recall is not None:
-        known = y[fold.train]
-        relevant = relevant_scores(held_out_scores(fitted, take(X, fold.train), known), known)
-        margins = scores - recall_thresholds(relevant, recall)
-    return Outcome(y[fold.test], decide(margins, multilabel=y.ndim == 2), scores)
+    scores = scores_of_all_classes(fit_fold(estimator, X, y, fold), take(X, fold.test), y)
+    return Outcome(y[fold.test], decide(scores, multilabel=y.ndim == 2), scores)
 
 
 def cross_predict(
@@ -44,15 +36,6 @@ def cross_predict(
 def grid_search(estimator: Any, grid: Mapping[str, Sequence[Any]]) -> Any:
     """An estimator that tries all of `grid` on its training documents and keeps the best F1."""
     return GridSearchCV(estimator, grid, cv=DocumentFolds(), scoring=_f1, error_score="raise")
-
-
-def held_out_scores(fitted: Any, X: Sequence[Any], y: Array) -> Array:
-    """A score for each of the documents that `fitted` learned from, by a copy that did not."""
-    fitted = getattr(fitted, "best_estimator_", fitted)
-    if hasattr(fitted, "held_out_"):
-        return np.asarray(fitted.held_out_)
-    folds = DocumentFolds().split(X, y)
-    return pooled([validate(fitted, X, y, fold).scores for fold in folds], folds)
 
 
 def take(items: Sequence[Any], positions: Iterable[int]) -> list[Any]:
