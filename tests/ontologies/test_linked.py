@@ -69,8 +69,9 @@ obo:MONDO_1 a owl:Class ; rdfs:label "disease" ; rdfs:subClassOf obo:BFO_0000016
 obo:MONDO_2 a owl:Class ; rdfs:label "psychosis"@en ; owl:equivalentClass [ owl:intersectionOf (
     obo:MONDO_1 [ owl:onProperty obo:RO_0004026 ; owl:someValuesFrom obo:UBERON_9 ]
 ) ] .
+obo:MONDO_3 oio:hasExactSynonym "dementia praecox", "schizophrenia" .
 obo:MONDO_3 a owl:Class ; rdfs:label "schizophrenia" ; obo:IAO_0000115 "A psychosis." ;
-    oio:hasExactSynonym "dementia praecox", "madness" ; oio:hasRelatedSynonym "paranoia" ;
+    oio:hasExactSynonym "madness" ; oio:hasRelatedSynonym "paranoia" ;
     oio:hasAlternativeId "MONDO:30" ;
     oio:hasDbXref "SCTID:58214004", "NCIT:C3362", "Wikipedia:Schizophrenia" ;
     skos:exactMatch <http://identifiers.org/mesh/D012559> ;
@@ -107,7 +108,7 @@ GRAPH = {
         node(
             "MONDO_3",
             "schizophrenia",
-            definition={"val": "A psychosis."},
+            definition={"val": "A psychosis.", "pred": None},
             synonyms=[
                 said("hasExactSynonym", "dementia praecox"),
                 said("hasExactSynonym", "madness", synonymType=PURL + "mondo#DEPRECATED"),
@@ -299,6 +300,7 @@ def test_owl_that_is_not_rdf_is_refused_with_the_way_out(tmp_path, start):
         ("https://omim.org/entry/181500", "OMIM:181500"),
         ("http://www.orpha.net/ORDO/Orphanet_558", "ORPHANET:558"),
         ("https://identifiers.org/GO:0005575", "GO:0005575"),
+        (PURL + "APOLLO_SV_00000142", "APOLLO_SV:00000142"),
         ("mondo:0005090", "MONDO:0005090"),
         ("https://thesaurus.example.org/concepts/12", "EXAMPLE:12"),
     ],
@@ -338,7 +340,7 @@ def test_exact_matches_merge_ontologies_and_cross_references_are_found(tmp_path,
         def found(*terms):
             return {ol.analysis.find_concept(graph, term).id for term in terms}
 
-        assert found("MONDO:3", "dementia praecox", "MESH:D012559") == {"C0125590"}
+        assert found("MONDO:3", "dementia praecox", "MESH:D012559", "NCIT:C3362") == {"C0125590"}
         assert found("ASA", "Acetylsalicylic Acid") == {"C0012410"}
         assert len(found("NSAID", "Analgesics")) == 2
 

@@ -28,7 +28,7 @@ _CITATIONS = {"PMID", "PMCID", "PUBMED", "DOI", "ISBN", "ORCID", "URL", "WIKIPED
 _RELEASE = re.compile(r"_\d{4}(?:_\d\d){0,2}$")
 
 _PREFIXED_IRI = re.compile(
-    r"(?:purl\.obolibrary\.org/obo|www\.orpha\.net/ORDO|www\.ebi\.ac\.uk/efo)/([A-Za-z][^\W_]*)_([^/#]+)"
+    r"(?:purl\.obolibrary\.org/obo|www\.orpha\.net/ORDO|www\.ebi\.ac\.uk/efo)/([A-Za-z]\w{0,40})_([^/#]+)"
     r"|(?:identifiers\.org|bioregistry\.io|purl\.bioontology\.org/ontology)/([\w.-]+)[/:]([^/#]+)"
 )
 _PREFIX_OF_IRI = {

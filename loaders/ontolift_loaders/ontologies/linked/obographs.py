@@ -21,13 +21,13 @@ SIGNATURE = re.compile(r'\{.*?"graphs"\s*:\s*\[', re.DOTALL)
 
 
 class _Part(msgspec.Struct, rename="camel", gc=False):
-    """Only the fields that are read. Publishers leave out any that is empty."""
+    """Only the fields that are read. One that is empty may be left out, or null."""
 
 
 class _Value(_Part):
-    val: str = ""
-    pred: str = ""
-    synonym_type: str = ""
+    val: str | None = None
+    pred: str | None = None
+    synonym_type: str | None = None
     meta: "_Meta | None" = None
 
 
@@ -37,7 +37,7 @@ class _Meta(_Part):
     xrefs: list[_Value] = []
     basic_property_values: list[_Value] = []
     deprecated: bool = False
-    version: str = ""
+    version: str | None = None
 
 
 class _Node(_Part):
@@ -71,7 +71,7 @@ class _Equivalents(_Part):
 
 
 class _Graph(_Part):
-    id: str = ""
+    id: str | None = None
     meta: _Meta | None = None
     nodes: list[_Node] = []
     edges: list[_Edge] = []
@@ -92,8 +92,8 @@ def read_obographs(file: Source, selection: Selection) -> OntologyTables:
         raise file.error(f"this OBO Graph JSON is malformed or cut short ({error}).") from None
     ontology = Ontology()
     for graph in graphs:
-        ontology.name = ontology.name or graph.id
-        ontology.version = ontology.version or (graph.meta.version if graph.meta else "")
+        ontology.name = ontology.name or graph.id or ""
+        ontology.version = ontology.version or (graph.meta or _Meta()).version or ""
         _add_graph(ontology, graph)
     return ontology.to_tables(file, selection)
 
@@ -103,7 +103,7 @@ def _add_graph(ontology: Ontology, graph: _Graph) -> None:
     linked = {end for edge in graph.edges for end in (edge.sub, edge.subj, edge.obj)}
     for node in graph.nodes:
         if node.type == "CLASS" or (node.type is None and node.id in linked):
-            terms[node.id].add(Role.NAME, node.lbl or "")
+            terms[node.id].add(Role.NAME, node.lbl)
             _add_meta(terms[node.id], node.meta or _Meta())
         elif node.lbl:
             ontology.property_labels[node.id] = node.lbl
@@ -128,8 +128,8 @@ def _add_meta(term: Term, meta: _Meta) -> None:
     term.add(Role.DEFINITION, meta.definition.val if meta.definition else "")
     term.add(Role.OBSOLETE, "true" if meta.deprecated else "")
     for value in meta.synonyms + meta.basic_property_values:
-        role = ROLE_OF_PROPERTY.get(local_name(value.pred))
-        if role and not is_discarded(value.synonym_type):
+        role = ROLE_OF_PROPERTY.get(local_name(value.pred or ""))
+        if role and not is_discarded(value.synonym_type or ""):
             term.add(role, value.val)
     for xref in meta.xrefs:
         marks = (mark.val for mark in (xref.meta or _Meta()).basic_property_values)

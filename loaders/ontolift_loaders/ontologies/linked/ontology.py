@@ -122,8 +122,8 @@ class Term:
     relations: list[tuple[str, str]] = field(default_factory=list)
     """Pairs of a property and an object."""
 
-    def add(self, role: Role, value: str, language: str = "") -> None:
-        if value := " ".join(value.split()):
+    def add(self, role: Role, value: str | None, language: str = "") -> None:
+        if value := " ".join((value or "").split()):
             self.statements.append((role, value, language))
 
     def values(self, role: Role) -> list[str]:
@@ -242,7 +242,8 @@ def _add_statements(
     rows: Rows, concept: str, term: Term, languages: dict[str, str], first_language: str
 ) -> None:
     source, own_code = _source(concept), code(concept)
-    for role, value, tag in term.statements:
+    # A name is often among the synonyms too, and of equal names the first is kept.
+    for role, value, tag in sorted(term.statements, key=lambda each: each[0] is not Role.NAME):
         if role in (Role.NAME, Role.SYNONYM) and tag in languages:
             rank = (role is Role.NAME) - 2 * (languages[tag] != first_language)
             term_type = "PT" if role is Role.NAME else "SY"
