@@ -8,6 +8,7 @@ import msgspec
 
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.io import bare_rows, held_records, open_input, plain_name, read_table
+from ontolift_loaders.io.json_lines import json_rows
 
 TERM_COLUMNS = ("term", "name", "synonym", "text")
 CONCEPT_COLUMNS = ("concept", "concept id", "cui", "id")
@@ -33,8 +34,8 @@ def _is_heading(entry: str) -> bool:
 def read_terms(path: str | PathLike[str]) -> tuple[tuple[str, str], ...]:
     """Pairs of a term and a concept id, in that order unless a header says otherwise."""
     terms = []
-    roles = {"term": TERM_COLUMNS, "concept": CONCEPT_COLUMNS}
-    for row in read_table(path, roles, headerless=True):
+    roles = {"term": TERM_COLUMNS, "concept": CONCEPT_COLUMNS, "note": ["note"]}
+    for row in read_table(path, roles, optional=["note"], headerless=True):
         if next(iter(row.cells.values())).startswith("#"):
             continue
         if not (row["term"] and row["concept"]):
@@ -78,15 +79,13 @@ def read_cases(given: Any) -> Iterator[tuple[Case, dict[str, Any]]]:
             yield _case(record, "The cases", f"record {number}")
         return
     with open_input(given) as source:
-        for number, line in source.lines():
-            if not line.isspace():
-                yield _case(line.lstrip("\ufeff"), source.path, f"line {number}")
+        for place, record in json_rows(source):
+            yield _case(record, source.path, place)
 
 
 def _case(record: Any, file: str | PathLike[str], place: str) -> tuple[Case, dict[str, Any]]:
     try:
-        record = msgspec.json.decode(record) if isinstance(record, str) else record
         return msgspec.convert(record, _Given, strict=False).case(), record
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         problem = f"{error}. A case has text, candidates, and term or start and end."
         raise InputError(file, problem, place) from None

@@ -26,7 +26,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        ('"gout, acute",C1\nMI,C2\n', "t.csv"),
+        ('"gout, acute",C1\nMI,C2,new\n', "t.csv"),
         ("# Ours\ngout, acute\tC1\n\nMI\tC2\t\n", "t.txt"),
         ("Our terms\nCUI;Note;Name\nC1;;gout, acute\n# Later\nC2;new;MI\n", "t.txt"),
         (TERMS, "t.xlsx"),

@@ -3,12 +3,13 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from ontolift_loaders.documents.columns import TEXT_ROLES, Layout, Row, RowReader
 from ontolift_loaders.documents.document import Deletion, Document
-from ontolift_loaders.documents.formats import json_lines, medline, ovid, parquet, pubtator, ris
+from ontolift_loaders.documents.formats import medline, ovid, parquet, pubtator, ris
 from ontolift_loaders.errors import warn
-from ontolift_loaders.io import ENCODING_MEND, Fit, Source, Table, find_tables
+from ontolift_loaders.io import ENCODING_MEND, Fit, Source, Table, find_tables, json_lines
 
 XML_ROOT = re.compile(
     r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)",
@@ -58,7 +59,7 @@ def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Delet
     if root := xml_root(source):
         return _read_xml(source, root)
     if json_lines.START.match(head):
-        return _read_rows(source, json_lines.json_rows(source), reader)
+        return _read_json(source, reader)
     if pubtator.START.match(head):
         return (document for document, _ in pubtator.read_pubtator(source))
     table = next(iter(find_tables(source, reader.fit, prose=True)), None)
@@ -83,11 +84,15 @@ def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Delet
     if table:
         return _read_tables(source, [table], reader)
     if source.suffix in json_lines.SUFFIXES:
-        return _read_rows(source, json_lines.json_rows(source), reader)
+        return _read_json(source, reader)
     if source.suffix in NEVER_PLAIN_TEXT:
         problem = f"the content is not that of a {source.suffix} file"
         raise source.error(f"{problem}. Export it again or, if it is plain text, name it .txt.")
     return [Document(id=source.stem, body=source.whole_text())]
+
+
+def _read_json(source: Source, reader: RowReader) -> Iterator[Document]:
+    return _read_rows(source, map(itemgetter(1), json_lines.json_rows(source)), reader)
 
 
 def _read_rows(source: Source, rows: Iterator[Row], reader: RowReader) -> Iterator[Document]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ontolift_loaders.io import Source
+from ontolift_loaders.io.source import Source
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -15,7 +15,8 @@ SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
 MAX_NESTING = 100
 
 
-def json_rows(source: Source) -> Iterator[dict[str, Any]]:
+def json_rows(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each record, with its place."""
     if SPREAD_OVER_LINES.match(source.head):
         content = _decoded(source, source.whole_text(), 1)
         for number, record in enumerate(content if isinstance(content, list) else [content], 1):
@@ -63,7 +64,7 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
-def _checked(source: Source, record: Any, place: str) -> dict[str, Any]:
+def _checked(source: Source, record: Any, place: str) -> tuple[str, dict[str, Any]]:
     if not isinstance(record, dict):
         raise source.error('each record must be an object, like {"id": "1", "text": "..."}.', place)
-    return record
+    return place, record
