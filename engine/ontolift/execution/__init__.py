@@ -1,7 +1,5 @@
 """Running a job here, on this machine's cores or on Dask, and resuming it."""
 
-from ontolift.execution.pool import cores
-from ontolift.execution.resuming import Lines, run_into
-from ontolift.execution.runner import Progress, batches, run, run_on_documents
+import lazy_loader
 
-__all__ = ["Lines", "Progress", "batches", "cores", "run", "run_into", "run_on_documents"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
