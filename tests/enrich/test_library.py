@@ -89,6 +89,8 @@ def test_results_become_frames(graph):
     assert list(zip(mentions["id"], mentions["text"], strict=True)) == [
         (one.id, mention.text) for one in enricher.enrich(rows) for mention in one.mentions
     ]
+    assert list(mentions)[1:] == list(ol.Mention.__struct_fields__)
+    assert mentions["uncertain"].dtype == bool
     assert enricher.enrich([]).to_polars(per="mention").is_empty()
 
 

@@ -1,12 +1,11 @@
 """Enriched documents as rows with a fixed schema: for data frames, and so for Parquet."""
 
-import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import fields, replace
 
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift_loaders.errors import OntoliftError
@@ -18,6 +17,14 @@ if TYPE_CHECKING:
 Per = Literal["document", "mention"]
 
 _COLUMNS = (*EnrichedDocument.__struct_fields__[:-1], "other_columns")
+_LEFT_OUT = {one.name: one.default for one in fields(Mention) if one.default in (False, ())}
+"""JSON leaves out these defaults, which in a table should not be null."""
+
+
+class _Edge(msgspec.Struct, gc=False):
+    concept: str
+    hypernym: str
+    depth: int
 
 
 class EnrichedDocuments(Iterator[EnrichedDocument]):
@@ -36,7 +43,8 @@ class EnrichedDocuments(Iterator[EnrichedDocument]):
         if per not in ("document", "mention"):
             raise OntoliftError(f"`per=` is document or mention: not {per!r}.")
         documents = list(self)
-        frame = frame_of(row_lines(documents), ()).drop("enrichment", "other_columns")
+        frame = frame_of([msgspec.json.encode(row_of(one)) for one in documents])
+        frame = frame.drop("enrichment", "other_columns")
         if per == "mention":
             mentions = frame.select("id", "mentions").filter(pl.col("mentions").list.len() > 0)
             return mentions.explode("mentions").unnest("mentions")
@@ -51,27 +59,29 @@ class EnrichedDocuments(Iterator[EnrichedDocument]):
         return pandas.DataFrame(self.to_polars(per).to_dict(as_series=False))
 
 
-def row_lines(documents: Iterable[EnrichedDocument]) -> bytes:
-    return msgspec.json.Encoder().encode_lines(map(row_of, documents))
-
-
-def frame_of(lines: bytes, columns: Iterable[str]) -> "pl.DataFrame":
-    """The rows in `lines`, which have these of their inputs' columns among them."""
+def frame_of(lines: Sequence[bytes], columns: Iterable[str] = ()) -> "pl.DataFrame":
+    """Rows as JSON, which have these of their inputs' columns among them."""
     import polars as pl
 
-    schema = _schema() | dict.fromkeys(
-        (name for name in columns if name not in _COLUMNS), pl.String
+    passed = dict.fromkeys((name for name in columns if name not in _COLUMNS), pl.String)
+    # Faster than both `read_ndjson` and Python objects.
+    texts = pl.Series(lines, dtype=pl.Binary).cast(pl.String)
+    frame = texts.str.json_decode(pl.Struct(_schema() | passed)).struct.unnest()
+    defaults = [
+        pl.field(name).fill_null([] if value == () else value) for name, value in _LEFT_OUT.items()
+    ]
+    return frame.with_columns(
+        pl.col("mentions").list.eval(pl.element().struct.with_fields(defaults))
     )
-    return pl.read_ndjson(io.BytesIO(lines), schema=schema) if lines else pl.DataFrame(None, schema)
 
 
 def row_of(document: EnrichedDocument, *, whole: bool = False) -> dict[str, Any]:
     """The input's columns become text. `other_columns` keeps those that were something else."""
     record = document.to_record(whole=whole)
     row = {name: record.pop(name) for name in _COLUMNS[:-1]}
-    row["mentions"] = list(map(_mention_row, document.mentions))
+    row["mentions"] = [m if m.scores is None else _with_listed_scores(m) for m in document.mentions]
     row["hypernyms"] = [
-        {"concept": concept, "hypernym": hypernym, "depth": depth}
+        _Edge(concept, hypernym, depth)
         for concept, hypernyms in document.hypernyms.items()
         for hypernym, depth in hypernyms.items()
     ]
@@ -98,11 +108,8 @@ def record_of(row: Mapping[str, Any]) -> dict[str, Any]:
     return record | without_clashes(exact, _COLUMNS)
 
 
-def _mention_row(mention: Mention) -> dict[str, Any]:
-    row = asdict(mention)
-    if mention.scores is not None:
-        row["scores"] = list(map(mention.scores.get, mention.candidates))
-    return row
+def _with_listed_scores(mention: Mention) -> Mention:
+    return replace(mention, scores=list(map((mention.scores or {}).get, mention.candidates)))
 
 
 def _mention_record(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -114,6 +114,9 @@ def run_into(
                 remaining = batches(documents, rows=rows)
                 lines = _run_here(job, remaining, Journal(folder / "all.lines"), jobs)
         elif files:
+            if pipe := next((path for path in paths if not path.is_file()), None):
+                raise InputError(pipe, "workers cannot read a pipe. Save it as a file.")
+            next(inputs.read(paths[0]), None)  # Says which columns are read, or fails early.
             writer = partial(_write_part, job, replace(inputs, paths=[]), folder)
             running = partial(run, writer, jobs=jobs, scheduler=scheduler, ordered=False)
             lines = _run_on_cluster(running, files, folder, shown)
@@ -173,9 +176,6 @@ def _run_on_cluster(
 ) -> Lines:
     """A journal for each input file, which the worker that reads the file writes."""
     files = list(map(_InputFile, versions))
-    for file in files:
-        if not file.version.path.is_file():
-            raise InputError(str(file), "workers cannot read a pipe. Save it as a file.")
     found = map(Journal, folder.glob("*.part"))
     parts = {receipt.key: (part, receipt) for part in found for receipt in part.receipts()}
     if done := [parts[file.key][1] for file in files if file.key in parts]:

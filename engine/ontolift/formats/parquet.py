@@ -19,7 +19,7 @@ _ROW_GROUP_BYTES = 4_000_000
 
 
 def write_parquet(lines: Iterable[bytes], file: BinaryIO) -> None:
-    """Write `frames.row_lines`. They are read twice, as any of them may add a column."""
+    """Write rows of `frames.row_of`, as JSON. They are read twice, as any may add a column."""
     if not isinstance(lines, Iterator):
         _write(lines, lines, file)
         return
@@ -44,12 +44,12 @@ def _write(first: Iterable[bytes], second: Iterable[bytes], file: BinaryIO) -> N
 
     def groups(*_: Any) -> Iterator[pl.DataFrame]:
         remaining = iter(second)
-        while group := b"".join(islice(remaining, group_rows)):
+        while group := list(islice(remaining, group_rows)):
             yield frame_of(group, columns)
 
-    source = register_io_source(groups, schema=frame_of(b"", columns).schema)
+    source = register_io_source(groups, schema=frame_of([], columns).schema)
     try:
-        source.sink_parquet(file, row_group_size=group_rows, statistics=False)
+        source.sink_parquet(file, row_group_size=group_rows, statistics=False, compression_level=1)
     except pl.exceptions.ComputeError as error:
         if not (code := re.search(r"\(os error (\d+)\)", str(error))):
             raise
