@@ -1,15 +1,25 @@
-"""The default against words alone, and the findings that `relations predict` would write.
+"""How right the findings of `relations predict` are, and the classifier of sentences.
 
-    ONTOLIFT_DATA=... python benchmarks/relations.py --graph OPEN_RRF [PART...]
+    ONTOLIFT_DATA=... python benchmarks/relations.py --graph OPEN_RRF [--model FILE] [PART...]
 
-The parts are targets, findings and cdr; all run if none is named.
+tasks      The default classifier of sentences on three of the paper's tasks.
+biotext    The rows that a model of BioText alone writes, in cross-validation.
+abstracts  A model of all training sets, on the development sets of BC5CDR and BioRED.
+sample     100 of that model's findings in the screening abstracts, for reading.
+
+All run if none is named. FILE keeps the model of all training sets from one run to the next.
 """
 
 import argparse
 import os
+import random
 import re
-from collections import Counter
+import tempfile
+import zlib
+from collections import defaultdict
+from functools import cached_property
 from itertools import product
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -18,147 +28,159 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from ontolift.classify.evaluation.validation import take
+import ontolift as ol
+from ontolift.classify.evaluation import cross_predict, take
 from ontolift.classify.folds import make_folds
 from ontolift.classify.relations.experiments import MACRO, TASKS, SentenceMethod
-from ontolift.classify.relations.sentences import (
-    Sentence,
-    sentence_groups,
-    split_sentences,
-    without_repeats,
-    wording,
-)
-from ontolift.classify.relations.tokens import DISEASE, TREATMENT
-from ontolift.enrich import Enricher
-from ontolift.graph.store import open_graph
+from ontolift.classify.relations.pair_classifier import PairClassifier
+from ontolift.classify.relations.sentences import sentence_groups
 from ontolift.relations.evaluation import cross_validate
-from ontolift.relations.model import statements
-from ontolift.settings import Settings
-from ontolift_loaders.documents import read_documents
-from ontolift_loaders.sentences import NONE, RELATIONS, plain_sentence, read_sentences
+from ontolift.relations.model import examples_of, labelled_sentences
+from ontolift_loaders.relation_corpora import DISEASE, HARM, TREATMENT, USE, read_corpora
+from ontolift_loaders.sentences import NONE, RELATIONS
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
-CORPUS = DATA / "relations/sentences_with_roles_and_relations.txt"
-CDR = DATA / "concepts/CDR_DevelopmentSet.PubTator.txt"
-TARGETS = {"informative": 0.91, "three": 0.80, "pipeline": 0.70}
+BIOTEXT = DATA / "relations/sentences_with_roles_and_relations.txt"
+TRAINING = [
+    *(DATA / "relations" / name for name in ("DRUG-AE.rel", "ADE-NEG.txt")),
+    *(DATA / f"concepts/{name}.PubTator.txt" for name in ("CDR_TrainingSet", "BioRED_Train")),
+]
+CDR, BIORED = (DATA / f"concepts/{n}.PubTator.txt" for n in ("CDR_DevelopmentSet", "BioRED_Dev"))
+THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
 
-def trained(sentences, labels):
-    return SentenceMethod().estimator(TASKS["pipeline"]).fit(sentences, labels)
+class Benchmark:
+    def __init__(self, graph, model_file, seed):
+        self.graph, self.model_file, self.seed = graph, model_file, seed
 
+    @cached_property
+    def examples(self):
+        return examples_of(read_corpora(BIOTEXT), ol.Settings(depth=None), self.graph, None)
 
-def targets(enricher, documents, labels, seed):
-    sentences = list(map(Sentence.whole, documents))
-    for name, target in TARGETS.items():
-        f1 = cross_validate(SentenceMethod(), TASKS[name], sentences, labels, seed=seed).f1
-        own = f1.get(MACRO, f1.get(name))
-        words = words_alone(TASKS[name], sentences, labels, seed)
-        print(f"{name}: {own.mean:.4f} ±{own.sd:.3f}; words alone {words:.3f}; target {target}")
+    @cached_property
+    def model(self):
+        """No line of an abstract of either development set is learned from."""
+        if not self.model_file.exists():
+            held_out = {document.id for document in ol.read_documents([CDR, BIORED])}
+            with tempfile.TemporaryDirectory() as folder:
+                copies = [Path(folder, path.name) for path in TRAINING]
+                for path, copy in zip(TRAINING, copies, strict=True):
+                    lines = path.read_text("utf-8").splitlines(keepends=True)
+                    kept = (line for line in lines if re.match(r"\d*", line)[0] not in held_out)
+                    copy.write_text("".join(kept), "utf-8")
+                ol.relations.train([BIOTEXT, *copies], graph=self.graph).save(self.model_file)
+        return ol.relations.load_model(self.model_file, graph=self.graph)
 
+    def tasks(self):
+        sentences, labels = labelled_sentences(self.examples)
+        peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(class_weight="balanced"))
+        for name in ("informative", "three", "pipeline"):
+            task = TASKS[name]
+            f1 = cross_validate(SentenceMethod(), task, sentences, labels, seed=self.seed).f1
+            chosen = np.flatnonzero(np.isin(labels, list(task.classes)))
+            X, own = take(sentences, chosen), np.array(labels)[chosen]
+            y = np.array([task.classes[label] for label in own])
+            folds = make_folds(own, sentence_groups(X), repeats=3, seed=self.seed)
+            words = [
+                f1_score(y[test], predicted, labels=task.scored, average="macro")
+                for test, predicted in cross_predict(peer, [one.text for one in X], y, folds)
+            ]
+            print(
+                f"{name}: {f1.get(MACRO, f1.get(name)).mean:.3f}; words alone {np.mean(words):.3f}"
+            )
 
-def words_alone(task, sentences, labels, seed):
-    chosen = np.flatnonzero(np.isin(labels, list(task.classes)))
-    sentences, labels = take(sentences, chosen), labels[chosen]
-    texts = np.array([sentence.text for sentence in sentences])
-    y = np.array([task.classes[label] for label in labels])
-    peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(class_weight="balanced"))
-    scores = []
-    for train, test in make_folds(labels, sentence_groups(sentences), repeats=3, seed=seed):
-        predicted = peer.fit(texts[train], y[train]).predict(texts[test])
-        scores.append(f1_score(y[test], predicted, labels=task.scored, average="macro"))
-    return np.mean(scores)
+    def biotext(self):
+        """A sentence gets the relation of its row with the highest score."""
+        sentences, labels = labelled_sentences(self.examples)
+        labels, scores = np.array(labels), []
+        for train, test in make_folds(
+            labels, sentence_groups(sentences), repeats=3, seed=self.seed
+        ):
+            fitted = PairClassifier().fit(take(self.examples, train))
+            stated = fitted.statements([self.examples[at].document for at in test])
+            best = (max(own, key=attrgetter("score"), default=None) for own in stated)
+            written = [
+                one.relation if one and one.score >= fitted.min_score else NONE for one in best
+            ]
+            scores.append(f1_score(labels[test], written, labels=RELATIONS, average=None))
+        print(f"BioText rows: F1 {np.mean(scores, axis=0).round(3)}, macro {np.mean(scores):.3f}")
 
+    def abstracts(self):
+        harms, _ = self.scored_pairs(CDR)
+        gold = gold_pairs(CDR, HARM)
+        for least in THRESHOLDS:
+            found = at_least(harms, least)
+            hits = len(found & gold)
+            print(
+                f"BC5CDR from {least}: precision {hits / len(found):.3f}, "
+                f"recall {hits / len(gold):.3f}, F1 {2 * hits / (len(found) + len(gold)):.3f}"
+            )
+        scored, golds = self.scored_pairs(BIORED), [gold_pairs(BIORED, r) for r in (HARM, USE)]
+        for least in THRESHOLDS:
+            found = [at_least(pairs, least) for pairs in scored]
+            right = [len(a & b) for a, b in zip(found, golds, strict=True)]
+            turned = sum(len(a & b) for a, b in zip(found, golds[::-1], strict=True))
+            print(
+                f"BioRED from {least}: turned round {turned} of {turned + sum(right)}; found "
+                f"{right[0]} of {len(golds[0])} harms and {right[1]} of {len(golds[1])} uses"
+            )
 
-def findings(enricher, documents, labels, seed):
-    """The relations as written, and how often the names lie in the corpus's tags."""
-    sentences, tags = list(map(Sentence.whole, documents)), tagged_names()
-    scores, tally = [], Counter()
-    for train, test in make_folds(labels, sentence_groups(sentences), repeats=3, seed=seed):
-        model = trained(take(sentences, train), labels[train])
-        found = {f.sentence.document: f for f in statements(model, take(sentences, test))}
-        written = [found.get(documents[at].id) for at in test]
-        predicted = [finding.relation if finding else NONE for finding in written]
-        scores.append(f1_score(labels[test], predicted, labels=RELATIONS, average=None))
-        for finding, label in zip(written, labels[test], strict=True):
-            if finding and label in RELATIONS:
-                count_names(finding, tags[wording(finding.sentence.text)], tally)
-    print(f"as written: {np.mean(scores, axis=0).round(3)}, macro F1 {np.mean(scores):.3f}")
-    for kind in (TREATMENT, DISEASE):
-        named, right, first = (tally[kind, key] for key in ("named", "right", "first"))
-        print(
-            f"{kind.lower()}: named in {named / tally['all']:.3f}, of which in a tag "
-            f"{right / named:.3f}; taking the sentence's first {first / named:.3f}"
-        )
-
-
-def count_names(finding, tags, tally):
-    def is_tagged(entity):
-        name = f" {wording(entity.text)} "
-        return any(name in tag or tag in name for tag in tags[entity.kind])
-
-    tally["all"] += 1
-    for entity in filter(None, (finding.treatment, finding.disease)):
-        first = next(token for token in finding.sentence.tokens if token.kind == entity.kind)
-        tally[entity.kind, "named"] += 1
-        tally[entity.kind, "right"] += is_tagged(entity)
-        tally[entity.kind, "first"] += is_tagged(first)
-
-
-def tagged_names():
-    """The answers, which only this scoring reads."""
-    return {
-        wording(plain_sentence(line.rpartition("||")[0])): {
-            kind: [f" {wording(name)} " for name in re.findall(f"<{tag}\\w*>(.*?)</{tag}", line)]
-            for kind, tag in ((TREATMENT, "TREAT"), (DISEASE, "DIS"))
+    def scored_pairs(self, path):
+        """For harms and for uses: the best score of each pair of MeSH ids in each abstract."""
+        findings = [one for one in self.model.find(path, min_score=0.1, jobs=1) if not one.negated]
+        ids = {id_ for one in findings for id_ in (one.treatment_id, one.disease_id) if id_}
+        mesh = {
+            id_: [code.removeprefix("MSH:") for code in concept.codes if code.startswith("MSH:")]
+            for id_, concept in self.graph.concepts(ids).items()
         }
-        for line in CORPUS.read_text("latin-1").split("\n")
+        harms, uses = defaultdict(float), defaultdict(float)
+        for one in findings:
+            best = harms if one.relation == "side_effect" else uses
+            for key in product(
+                [one.id], mesh.get(one.treatment_id, ()), mesh.get(one.disease_id, ())
+            ):
+                best[key] = max(best[key], one.score)
+        return harms, uses
+
+    def sample(self):
+        """The patterns were written after reading some of the abstracts with an even checksum."""
+        reviews = [p for p in sorted(DATA.glob("screening/*.csv")) if "Nagtegaal" not in p.name]
+        unread = [d for d in ol.read_documents(reviews) if zlib.crc32(d.title.encode()) % 2]
+        draw = random.Random(self.seed)
+        findings = list(self.model.find(draw.sample(unread, 1000), jobs=1))
+        print(f"{len(findings):,} findings in 1,000 records")
+        for number, one in enumerate(draw.sample(findings, 100), start=1):
+            print(
+                f"{number}. {one.treatment} [{one.treatment_text}] {one.relation} {one.disease} "
+                f"[{one.disease_text}], {one.status}, {one.score:.2f}: {one.sentence}"
+            )
+
+
+def gold_pairs(path, relation):
+    return {
+        (text.document.id, *pair)
+        for text in read_corpora(path)
+        for ids in [{(n.kind, id_) for n in text.names for id_ in n.ids}]
+        for pair, own in text.relations.items()
+        if own == relation and {(TREATMENT, pair[0]), (DISEASE, pair[1])} <= ids
     }
 
 
-def cdr(enricher, documents, labels, seed):
-    """Side effects in whole abstracts of another corpus, against its chemical-induced diseases."""
-    rows = (line.split("\t") for line in CDR.read_text("utf-8").splitlines())
-    gold = {(row[0], row[2], row[3]) for row in rows if row[1:2] == ["CID"]}
-    abstracts = list(enricher.enrich(read_documents([CDR])))
-    concepts = enricher.graph.concepts(c for a in abstracts for c in a.hypernyms)
-
-    def score(name, pairs):
-        def mesh(entity):
-            codes = concepts[entity.concept].codes if entity and entity.concept else ()
-            return re.findall(r"\b[CD]\d{6}(?:\d{3})?\b", " ".join(codes))
-
-        found = {(id_, *ids) for id_, *pair in pairs for ids in product(*map(mesh, pair))}
-        hits = len(found & gold)
-        print(f"{name}: precision {hits / len(found):.3f}, recall {hits / len(gold):.3f}")
-
-    model = trained(list(map(Sentence.whole, documents)), labels)
-    written = list(statements(model, [s for one in abstracts for s in split_sentences(one)]))
-    for relation, name in (("side_effect", "side effects"), ("cure", "mistaken for cures")):
-        stated = (f for f in written if f.relation == relation and not f.negated)
-        score(name, ((f.sentence.document, f.treatment, f.disease) for f in stated))
-    together = (
-        (sentence.document, treatment, disease)
-        for abstract in abstracts
-        for sentence in split_sentences(abstract)
-        for treatment, disease in product(sentence.tokens, repeat=2)
-        if (treatment.kind, disease.kind) == (TREATMENT, DISEASE)
-    )
-    score("every pair in a sentence", together)
+def at_least(scores, least):
+    return {key for key, score in scores.items() if score >= least}
 
 
 def main():
-    parts = {part.__name__: part for part in (targets, findings, cdr)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--graph", required=True)
+    parser.add_argument("--model", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    texts, labels = zip(*without_repeats(read_sentences([CORPUS])), strict=True)
-    with open_graph(arguments.graph) as graph:
-        enricher = Enricher(graph, Settings(depth=None))
-        documents = list(enricher.enrich(texts))
-        for name in arguments.parts or parts:
-            parts[name](enricher, documents, np.array(labels), arguments.seed)
+    with ol.open_graph(arguments.graph) as graph, tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(graph, arguments.model or Path(folder, "model"), arguments.seed)
+        for part in arguments.parts or ("tasks", "biotext", "abstracts", "sample"):
+            getattr(benchmark, part)()
 
 
 if __name__ == "__main__":

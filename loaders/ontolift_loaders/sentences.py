@@ -44,6 +44,7 @@ UNRESOLVED = "TO_SEE"
 _LINE = re.compile(r"(?P<text>.*)\|\|\s*(?P<label>\w+)\s*")
 _TAG = re.compile(r"< ?/?(?:(?:DIS|TREAT)(?:ONLY|_[A-Z_]+)?|TO_SEES?) ?>|< ?TREATONLY")
 """The corpus has one tag that never closes."""
+_TAGGED = [re.compile(rf"<{tag}\w*>(.*?)< ?/{tag}") for tag in ("TREAT", "DIS")]
 _ESCAPE = re.compile(r"& # (\d+) ;")
 _OPENING_QUOTE, _CLOSING_QUOTE = re.compile("`` ?"), re.compile(" ?''")
 _TOKENISER_SPACE = re.compile(r"(?<=[(\[]) | (?=[)\],;:%?!]|\.(?!\d)|'s?(?!\w)|n't\b|-[^\W\d])")
@@ -53,6 +54,9 @@ class LabelledSentence(NamedTuple):
     text: str
     label: str
     """One of `LABELS`."""
+    treatments: tuple[str, ...] = ()
+    diseases: tuple[str, ...] = ()
+    """The names that the label is about, as the text has them, if they were given."""
 
 
 def label_named(name: str) -> str | None:
@@ -69,28 +73,34 @@ def read_sentences(
     roles = {
         "sentence": (text_column,) if text_column else TEXT_COLUMNS,
         "label": (label_column,) if label_column else LABEL_COLUMNS,
+        "treatment": ("treatment_text", "treatment", "drug"),
+        "disease": ("disease_text", "disease"),
     }
     for path in input_files(paths):
         with open_input(path, encoding) as source:
-            for place, tagged, name in _records(source, roles):
+            for place, tagged, name, *named in _records(source, roles):
                 # A table may have been made from the corpus, tags and all.
                 if not (text := plain_sentence(tagged)):
                     raise source.error("the sentence is empty. Fill it in or remove it.", place)
                 if not (label := label_named(name)):
                     fault = f"{name!r} is not a label" if name else "no label"
                     raise source.error(f"{fault}. Use one of {', '.join(LABELS)}.", place)
-                yield LabelledSentence(text, label)
+                names = [
+                    tuple(filter(None, map(plain_sentence, [*tag.findall(tagged), given])))
+                    for tag, given in zip(_TAGGED, named, strict=True)
+                ]
+                yield LabelledSentence(text, label, *names)
 
 
-def _records(source: Source, roles: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, str, str]]:
+def _records(source: Source, roles: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
     if not source.is_workbook:
         # The corpus was published with a few garbled letters, for which a table would be refused.
         corpus = source.decoded_as(source.encoding)
         if _is_biotext(corpus):
             return _read_biotext(corpus)
     mend = "Name other columns with `text_column=` and `label=`, or give the BioText corpus."
-    rows = read_table(source, roles, mend=mend)
-    return ((row.place, row["sentence"], row["label"]) for row in rows)
+    rows = read_table(source, roles, optional=("treatment", "disease"), mend=mend)
+    return ((row.place, *(row[role] for role in roles)) for row in rows)
 
 
 def _is_biotext(source: Source) -> bool:
@@ -99,7 +109,7 @@ def _is_biotext(source: Source) -> bool:
     return sum(bool(label_named(label)) or label == UNRESOLVED for label in labels) > len(lines) / 2
 
 
-def _read_biotext(source: Source) -> Iterator[tuple[str, str, str]]:
+def _read_biotext(source: Source) -> Iterator[tuple[str, ...]]:
     """The place, the sentence and the label of each line that has a settled label."""
     unresolved = 0
     for number, line in source.lines():
@@ -111,7 +121,7 @@ def _read_biotext(source: Source) -> Iterator[tuple[str, str, str]]:
         if found["label"] == UNRESOLVED:
             unresolved += 1
         else:
-            yield place, found["text"], found["label"]
+            yield place, found["text"], found["label"], "", ""
     if unresolved:
         log.info("%s: left out %s.", source.path, counted(unresolved, "unresolved line"))
 

@@ -10,7 +10,7 @@ from ontolift.classify.relations.sentences import Sentence
 from ontolift.enrich import Enricher
 from ontolift.graph.store import open_graph, write_graph
 from ontolift.settings import Settings
-from support.graphs import tables_from_edges
+from support.graphs import tables_from_edges, with_edges
 
 DRUGS = "aspirin warfarin metformin ibuprofen clozapine propranolol heparin".split()
 DISEASES = "stroke asthma migraine diabetes nausea bleeding".split()
@@ -20,21 +20,36 @@ FRAMES = {
     "side_effect": ["{T} caused {D} in some.", "{D} is an adverse effect of {T}."],
     "disease_only": ["{D} was common in ward {n}."],
     "treatment_only": ["{T} was stored in room {n}."],
-    "none": ["Samples were taken on day {n}.", "The survey had {n} questions."],
+    "none": ["Samples were taken on day {n}.", "The survey on {D} was in the room with {T}."],
 }
 
 
 @pytest.fixture(scope="session")
-def graph(tmp_path_factory):
-    names = {
-        name: name for name in [*DRUGS, *DISEASES, "calcium", "sodium", "placebo", "nasal spray"]
-    }
+def tables():
+    """Inderal is a brand of propranolol, which is listed for migraine. Heparin has no listing."""
+    others = ["calcium", "sodium", "placebo", "nasal spray", "inderal", "propranolol glycol"]
+    names = {name: name for name in [*DRUGS, *DISEASES, *others]}
     names |= {"brain": "brain disorder", "vascular": "cerebrovascular disorder"}
+    names |= {"blockers": "beta blocker"}
     types = {name: "T047" if name in DISEASES else "T121" for name in names}
     types |= {"brain": "T047", "vascular": "T047"}
     edges = [("stroke", "vascular"), ("vascular", "brain"), ("migraine", "brain")]
+    edges += [(drug, "propranolol") for drug in ("inderal", "propranolol glycol")]
+    edges += [("propranolol", "blockers")]
+    related = [
+        ("inderal", "tradename_of", "propranolol"),
+        ("propranolol", "may_treat", "migraine"),
+        ("aspirin", "may_prevent", "vascular"),
+        ("blockers", "may_treat", "asthma"),
+    ]
+    built = tables_from_edges(edges, names, types=types)
+    return with_edges(built, {}, dict.fromkeys(related, ("TEST",)))
+
+
+@pytest.fixture(scope="session")
+def graph(tables, tmp_path_factory):
     folder = tmp_path_factory.mktemp("relations") / "graph"
-    write_graph(tables_from_edges(edges, names, types=types), folder)
+    write_graph(tables, folder)
     return folder
 
 

@@ -93,12 +93,14 @@ def test_digest(predict, abstracts, tmp_path, open_page):
     assert predict("-o", tmp_path / "digest.html").code == 0
     page = open_page(tmp_path / "digest.html")
     assert "not medical advice" in page.get_by_role("note").inner_text()
-    stroke = page.locator("section").first
-    assert stroke.locator("summary > :first-child").all_text_contents() == ["aspirin", "warfarin"]
-    assert stroke.locator("mark").all_text_contents() == ["Aspirin", "stroke", "Warfarin", "stroke"]
+    stroke = page.locator("section", has=page.locator("h2", has_text="stroke"))
+    assert set(stroke.locator(".name").all_text_contents()) == {"aspirin", "warfarin"}
+    assert set(stroke.locator("mark").all_text_contents()) == {"Aspirin", "stroke", "Warfarin"}
+    assert "used for" in page.inner_text("body")
+    assert "cure" not in page.inner_text("body")
     assert record["text"] in stroke.inner_text()
     page.get_by_label("Filter").fill("Propranolol")
-    assert page.locator("h2 > span:visible").all_text_contents() == ["asthma", "migraine"]
+    assert set(page.locator("h2 > span:visible").all_text_contents()) == {"asthma", "migraine"}
 
 
 def test_a_digest_past_its_limit_says_so(predict, tmp_path, monkeypatch):
@@ -106,7 +108,7 @@ def test_a_digest_past_its_limit_says_so(predict, tmp_path, monkeypatch):
     predict("-o", tmp_path / "digest.html")
     page = " ".join((tmp_path / "digest.html").read_text().split())
     assert "4 findings. This page shows the 2 with" in page
-    assert page.count("<li>") == 2
+    assert page.count("<br>") == 2
 
 
 @pytest.mark.parametrize(
@@ -114,7 +116,7 @@ def test_a_digest_past_its_limit_says_so(predict, tmp_path, monkeypatch):
 )
 def test_train_on_a_table(cli, graph, table, abstracts, tmp_path, method):
     trained = cli("relations", "train", table, "-o", tmp_path / "m", "--graph", graph, *method)
-    assert "Trained on 80 sentences" in trained.out
+    assert f"Trained on {'80 sentences' if method else '56 pairs'}" in trained.out
     rows = rows_of(cli("relations", "predict", tmp_path / "m", abstracts, "--graph", graph))
     assert (rows[0]["treatment"], rows[0]["relation"]) == ("aspirin", "prevent")
 
@@ -124,7 +126,7 @@ def test_train_without_negative_sentences(cli, graph, table, abstracts, tmp_path
     trained = cli(
         "relations", "train", tmp_path / "few.csv", "-o", tmp_path / "m", "--graph", graph
     )
-    assert "no sentence without a relation" in trained.err
+    assert "no treatment and disease that are unrelated" in trained.err
     rows = rows_of(cli("relations", "predict", tmp_path / "m", abstracts, "--graph", graph))
     assert [row["disease"] for row in rows] == ["stroke", "migraine", "diabetes"]
 
@@ -172,6 +174,7 @@ def test_refusals(cli, graph, table, model, abstracts, predict, tmp_path):
         (cli("relations", "evaluate", tmp_path / "one.csv", "--graph", graph), "Too few sentences"),
         (cli("relations", "predict", table, abstracts), "not a model"),
         (cli("predict", model, abstracts), "ontolift relations train"),
+        (predict("--corpus", "mine"), "needs a graph in Neo4j"),
         (predict("--about", "gout"), "No concept"),
         (predict("-o", graph / "graph.json"), "a file of a graph"),
         (predict("-o", model), "also an input"),

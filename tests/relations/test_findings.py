@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import asdict
 
+from ontolift.classify.relations.pairs import pairs_in
 from ontolift.classify.relations.sentences import split_sentences
 from ontolift.classify.relations.statements import statements_in
-from ontolift.relations import Finding
+from ontolift.classify.relations.status import status_of
 from ontolift_loaders.documents import Document
 from ontolift_loaders.sentences import RELATIONS
 
@@ -47,11 +47,9 @@ def test_offsets_index_the_document_and_no_word_is_lost(enricher, pieces, relati
     assert list(filter(str.isalnum, kept)) == list(filter(str.isalnum, document.text))
     for sentence in sentences:
         assert document.text[sentence.start : sentence.end] == sentence.text
-        for row in map(asdict, map(Finding.of, statements_in(sentence, relation, CHANCES))):
-            for role in ("treatment", "disease"):
-                if row[role]:
-                    written = document.text[row[f"{role}_start"] : row[f"{role}_end"]]
-                    assert written.lower() == row[role]
+        for one in (*statements_in(sentence, relation, CHANCES), *pairs_in(sentence)):
+            for name in (one.treatment, one.disease):
+                assert document.text[name.start : name.end].lower() == name.text
 
 
 @pytest.mark.parametrize(
@@ -82,7 +80,7 @@ def test_the_pair_is_the_one_that_the_sentence_relates(sentence, text, predicted
     ("text", "predicted", "known", "expected"),
     [
         ("Aspirin induced asthma.", "cure", RELATIONS, "side_effect"),
-        ("Aspirin induced asthma.", "cure", ["cure", "none"], "cure"),
+        ("Nausea after oral metformin.", "cure", RELATIONS[:2], None),
         ("Aspirin reduces the risk of stroke.", "side_effect", RELATIONS, "prevent"),
         ("Aspirin for migraine.", "prevent", RELATIONS, "prevent"),
         ("Nausea after oral metformin.", "cure", RELATIONS, "side_effect"),
@@ -90,32 +88,45 @@ def test_the_pair_is_the_one_that_the_sentence_relates(sentence, text, predicted
     ],
 )
 def test_outright_wording_overrules(sentence, text, predicted, known, expected):
-    (found,) = statements_in(sentence(text), predicted, {r: CHANCES.get(r) for r in known})
-    assert (found.relation, found.score) == (expected, CHANCES[expected])
+    found = statements_in(sentence(text), predicted, {r: CHANCES[r] for r in known})
+    assert [one[1:3] for one in found] == ([(expected, CHANCES[expected])] if expected else [])
 
 
 @pytest.mark.parametrize(
-    ("text", "relation", "negated"),
+    ("text", "relation", "status"),
     [
-        ("Aspirin did not prevent stroke.", "prevent", True),
-        ("Stroke wasn't prevented by aspirin.", "prevent", True),
-        ("Aspirin was not associated with a lower risk of stroke.", "prevent", True),
-        ("Aspirin failed to relieve migraine.", "cure", True),
-        ("Aspirin does not treat migraine.", "cure", True),
-        ("Aspirin is ineffective for migraine.", "cure", True),
+        ("Aspirin did not prevent stroke.", "prevent", "denied"),
+        ("Stroke wasn't prevented by aspirin.", "prevent", "denied"),
+        ("Aspirin was not associated with a lower risk of stroke.", "prevent", "denied"),
+        ("Aspirin failed to relieve migraine.", "cure", "denied"),
+        ("Aspirin does not treat migraine.", "cure", "denied"),
+        ("Aspirin is ineffective for migraine.", "cure", "denied"),
         (
             "There is no good evidence that oral aspirin in adults causes asthma.",
             "side_effect",
-            True,
+            "denied",
         ),
-        ("No bleeding was seen with warfarin.", "side_effect", True),
-        ("Aspirin prevented stroke.", "prevent", False),
-        ("Aspirin not only prevented stroke, it was cheap.", "prevent", False),
-        ("Aspirin relieved migraine with no side effects.", "cure", False),
-        ("Aspirin relieved migraine in those who did not respond to rest.", "cure", False),
-        ("Aspirin relieved migraine, but rest did not improve it.", "cure", False),
+        ("No bleeding was seen with warfarin.", "side_effect", "denied"),
+        ("Aspirin prevented stroke.", "prevent", "works"),
+        ("Aspirin not only prevented stroke, it was cheap.", "prevent", "works"),
+        ("Aspirin relieved migraine with no side effects.", "cure", "works"),
+        ("Aspirin relieved migraine in those who did not respond to rest.", "cure", "works"),
+        ("Aspirin relieved migraine, but rest did not improve it.", "cure", "works"),
+        ("We asked whether aspirin does not prevent stroke.", "prevent", "studied"),
+        ("To evaluate how aspirin reduces migraine.", "cure", "studied"),
+        ("Efficacy of aspirin in migraine.", "cure", "studied"),
+        ("Patients with migraine were given aspirin.", "cure", "studied"),
+        ("Aspirin may be effective in migraine.", "cure", "studied"),
+        ("Aspirin was no better than rest for migraine.", "cure", "studied"),
+        ("Aspirin was no better than placebo for migraine.", "cure", "denied"),
+        ("Migraine did not differ between aspirin and placebo.", "cure", "denied"),
+        ("Rest relieved migraine, whereas aspirin did not.", "cure", "denied"),
+        ("Aspirin did not attenuate migraine.", "cure", "denied"),
+        ("Aspirin is effective in migraine.", "cure", "works"),
+        ("Aspirin caused nausea.", "side_effect", "reported"),
+        ("Does aspirin cause nausea?", "side_effect", "studied"),
     ],
 )
-def test_negation(sentence, text, relation, negated):
-    (finding,) = statements_in(sentence(text), relation, CHANCES)
-    assert (finding.relation, finding.negated) == (relation, negated)
+def test_status(sentence, text, relation, status):
+    (found,) = statements_in(sentence(text), relation, CHANCES)
+    assert (found.relation, status_of(found)) == (relation, status)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ontolift.classify.relations.features import KINDS
 from ontolift.classify.relations.sentences import without_repeats
 from ontolift_loaders.errors import InputError
+from ontolift_loaders.relation_corpora import HARM, of_sentence, read_corpora
 from ontolift_loaders.sentences import LabelledSentence, plain_sentence, read_sentences
 
 TOKENS = "Aspirin ( 75 mg ) , unlike warfarin , did n't prevent stroke in 5 % of Ann 's cases ."
@@ -46,8 +47,8 @@ def test_biotext_lines(tmp_path, caplog):
         "The `` early '' group ( p & # 60 ; 0.05 ) .||NONE\r\n"
     )
     assert read(tmp_path, lines, "corpus.txt") == [
-        ("Aspirin for Sézary syndrome.", "cure"),
-        ('The "early" group (p < 0.05).', "none"),
+        ("Aspirin for Sézary syndrome.", "cure", ("Aspirin",), ("Sézary syndrome",)),
+        ('The "early" group (p < 0.05).', "none", (), ()),
     ]
     assert "left out 1 unresolved" in caplog.text
 
@@ -61,7 +62,7 @@ def test_biotext_lines(tmp_path, caplog):
     ],
 )
 def test_tables_as_people_save_them(tmp_path, content):
-    assert read(tmp_path, content) == [("It hurt.", "side_effect")]
+    assert read(tmp_path, content) == [LabelledSentence("It hurt.", "side_effect")]
 
 
 def test_workbook_with_named_columns(tmp_path):
@@ -70,7 +71,7 @@ def test_workbook_with_named_columns(tmp_path):
         sheet.write_row(0, 0, ["label", "verdict", "claim"])
         sheet.write_row(1, 0, ["x", "Cure", "It helped."])
     found = read_sentences([tmp_path / "own.xlsx"], text_column="claim", label_column="verdict")
-    assert list(found) == [("It helped.", "cure")]
+    assert list(found) == [LabelledSentence("It helped.", "cure")]
 
 
 @pytest.mark.parametrize(
@@ -91,12 +92,47 @@ def test_faults_are_placed(tmp_path, content, message):
 
 def test_repeats_go_and_disagreements_stay():
     rows = [("It helped.", "cure"), ("it  helped", "cure"), ("It helped.", "none")]
-    assert without_repeats(LabelledSentence(*row) for row in rows) == [rows[0], rows[2]]
+    texts = [of_sentence(LabelledSentence(*row)) for row in rows]
+    assert without_repeats(texts) == [texts[0], texts[2]]
+
+
+def corpus(tmp_path, content):
+    (tmp_path / "corpus.txt").write_text(content)
+    return read_corpora(tmp_path / "corpus.txt")
+
+
+def test_a_table_may_name_its_pairs(tmp_path):
+    (text,) = corpus(tmp_path, "sentence,label,drug,disease\nA for b and c.,cure,a,B\n")
+    assert [(name.start, name.kind) for name in text.names] == [(0, "TREATMENT"), (6, "DISEASE")]
+    assert (text.relations, text.others) == ({("a", "B"): {"cure"}}, {"none"})
+
+
+def test_the_ade_corpus_says_only_what_is_a_harm(tmp_path):
+    line = "123|Rash and itch on gold.|{}|90|94|gold|107|111\r\n"
+    harms, other = corpus(tmp_path, line.format("Rash") + line.format("itch") + "45 NEG It rained.")
+    assert harms.relations == {("gold", "Rash"): HARM, ("gold", "itch"): HARM}
+    assert [harms.document.text[n.start : n.end] for n in harms.names] == ["gold", "Rash", "itch"]
+    assert harms.others == other.others == {"none", "cure", "prevent"}
+    assert (harms.document.pmid, other.document.text) == ("123", "It rained.")
+    with pytest.raises(InputError, match="line 2: expected a line of DRUG-AE"):
+        corpus(tmp_path, "45 NEG It rained.\nIt stopped.\n")
+
+
+def test_a_pubtator_file_says_as_much_as_its_kinds_of_relation(tmp_path):
+    marked = "7|t|Gold rash\n7|a|\n7\t0\t4\tGold\tChemical\tG\n7\t5\t9\trash\tDisease\tR|S\n"
+    (harms,) = corpus(tmp_path, f"{marked}7\tCID\tG\tR\n")
+    assert (harms.relations["G", "R"], harms.others) == (HARM, {"none", "cure", "prevent"})
+    assert harms.names[1].ids == ("R", "S")
+    both = "7\tNegative_Correlation\tR\tG\tNo\n7\tPositive_Correlation\tG\tS\tNovel\n"
+    (text,) = corpus(tmp_path, marked + both)
+    assert (text.relations["G", "R"], text.others) == ({"cure", "prevent"}, {"none"})
+    with pytest.raises(InputError, match="no relation to learn from"):
+        corpus(tmp_path, marked)
 
 
 def test_the_real_corpus_keeps_no_tag_or_trace(data):
     found = list(read_sentences([data / "relations/sentences_with_roles_and_relations.txt"]))
-    sizes = Counter(label for _, label in found)
+    sizes = Counter(one.label for one in found)
     assert (len(found), sizes["cure"], sizes["prevent"], sizes["side_effect"]) == (
         3580,
         830,
@@ -104,4 +140,4 @@ def test_the_real_corpus_keeps_no_tag_or_trace(data):
         30,
     )
     trace = re.compile(r"<\W*(DIS|TREAT|TO_SEE)|\|\||\s\s|^\s|\s$| [,;)]")
-    assert not [text for text, _ in found if trace.search(text)]
+    assert not [text for text, *_ in found if trace.search(text)]

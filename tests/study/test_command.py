@@ -12,6 +12,7 @@ from filelock import FileLock
 import ontolift as ol
 from ontolift.graph.store import open_graph, write_graph
 from ontolift.study import running
+from support.graphs import with_edges
 
 SMALL = {"depths": 2, "sizes": "100%", "folds": 3, "repeats": 1}
 
@@ -93,6 +94,17 @@ def test_graphs_and_senses_as_factors(study, world, tmp_path):
     contrasts = pl.read_csv(tmp_path / "contrasts.csv")
     assert contrasts.filter(level="flat", reference="deep")["high"].item() < 0
     assert contrasts.filter(level="context")["difference"].item() == 0
+
+
+def test_one_sources_hierarchy(study, world, tmp_path):
+    """Only the source DEEP joins the parents to their families."""
+    with open_graph(world.graph) as graph:
+        deep = {(f"P{n}", f"F{n % 3}"): ["DEEP"] for n in range(world.size)}
+        write_graph(with_edges(graph.tables(), deep, {}), both := tmp_path / "graph")
+    assert study(tmp_path / "out", graph=both).out.startswith("Expansion helps")
+    shallow = study(tmp_path / "out", "--hierarchy", "test", graph=both)
+    assert shallow.out.startswith("No depth is distinguishable")
+    assert ol.study.read_design(tmp_path / "out/design.toml").settings().hierarchy
 
 
 def test_an_interrupted_study_goes_on_where_it_stopped(work, tmp_path):

@@ -14,13 +14,14 @@ from ontolift.cli.enriching import Enriching, enriches
 from ontolift.cli.inputs import Inputs, reads_documents
 from ontolift.cli.options import GraphOption, JsonOption, option_group, option_in, output_option
 from ontolift_loaders.io import MODEL, check_output
+from ontolift_loaders.phrasing import counted
 
 if TYPE_CHECKING:
     from ontolift.relations.evaluation import TaskScores
 
 app = typer.Typer()
 group = typer.Typer(
-    help="Find sentences in which a treatment cures, prevents or causes a disease.",
+    help="Find what texts say a treatment is used for, prevents or causes.",
     no_args_is_help=True,
 )
 app.add_typer(group, name="relations")
@@ -32,7 +33,8 @@ def _learning(
     labelled: Annotated[
         list[Path],
         typer.Argument(
-            metavar="INPUT", help="The BioText corpus, or tables of sentences and labels."
+            metavar="INPUT",
+            help="BioText or tables of sentences; to train, also ADE and PubTator.",
         ),
     ],
     text_column: Annotated[str | None, _option("The column of sentences.", metavar="NAME")] = None,
@@ -43,8 +45,8 @@ def _learning(
     classifier: Annotated[
         str | None,
         _option(
-            "One of the paper's, in place of the default: majority, tree, nb, cnb, adaboost, "
-            "svm, or best for its best on each task.",
+            "One of the paper's classifiers of sentences, in place of the default: majority, "
+            "tree, nb, cnb, adaboost, svm, or best for its best on each task.",
             metavar="NAME",
         ),
     ] = None,
@@ -72,13 +74,14 @@ def train(
     output: Annotated[Path, output_option("The file to write.", metavar="MODEL")],
     enriching: Enriching,
 ) -> None:
-    """Train the pipeline on labelled sentences."""
+    """Learn to find relations from one labelled corpus or several."""
     check_output(output, MODEL, inputs=learning["labelled"])
     with err.status("Training"):
         model = ol.relations.train(**learning, graph=enriching.graph, **enriching.given)
     model.save(output)
     labels = model.training.labels
-    print(f"Trained on {sum(labels.values()):,} sentences: {_listing(labels)}.")
+    what = "sentences" if model.training.method.classifier else "pairs"
+    print(f"Trained on {sum(labels.values()):,} {what}: {_listing(labels)}.")
     err.print(f"Wrote {output}.")
 
 
@@ -102,14 +105,44 @@ def predict(
             metavar="CONCEPT",
         ),
     ] = None,
+    min_score: Annotated[
+        float | None,
+        _option("Only findings that are at least this likely.", shown="0.5", min=0, max=1),
+    ] = None,
+    pairs: Annotated[
+        bool, _option("A row for each pair, with its counts, years and evidence.", "--pairs")
+    ] = False,
+    unlisted: Annotated[
+        bool,
+        _option("As --pairs, but only uses that the graph does not list for a drug.", "--unlisted"),
+    ] = False,
+    corpus: Annotated[
+        str | None,
+        _option("Also store them in Neo4j, beside this corpus of `enrich`.", metavar="NAME"),
+    ] = None,
     graph: GraphOption = None,
+    jobs: Annotated[
+        int | None, _option("How many processes.", shown="all cores, on a large input", min=1)
+    ] = None,
 ) -> None:
-    """List the treatments that documents say cure, prevent or cause diseases."""
-    model = ol.relations.load_model(model_file, graph=graph)
-    findings = model.find(inputs, about=about or (), output=output, progress=counting)
+    """List what documents say that treatments are used for, prevent or cause."""
+    findings = ol.relations.load_model(model_file, graph=graph).find(
+        inputs,
+        about=about or (),
+        min_score=min_score,
+        pairs=pairs,
+        unlisted=unlisted,
+        output=output,
+        corpus=corpus,
+        jobs=jobs,
+        progress=counting,
+    )
     if output is None:
         findings.write()
-    err.print(f"Found {_listing(findings.counts) or 'no relation'}.")
+    counts = {ol.relations.IN_WORDS[name]: number for name, number in findings.counts.items()}
+    err.print(f"Found {counted(len(findings), 'finding')}{': ' * bool(counts)}{_listing(counts)}.")
+    if unlisted:
+        err.print("“Not listed” is a lead for a reader, and no regulatory status.")
 
 
 @group.command()

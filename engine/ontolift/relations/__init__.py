@@ -4,12 +4,14 @@ ontolift.relations.train("biotext.txt", graph="umls").find("abstracts.csv").writ
 """
 
 from ontolift.relations.evaluation import RelationsReport, evaluate
-from ontolift.relations.findings import Finding, Findings
+from ontolift.relations.findings import IN_WORDS, Finding, Findings, GatheredPair
 from ontolift.relations.model import RelationModel, load_model, train
 
 __all__ = [
+    "IN_WORDS",
     "Finding",
     "Findings",
+    "GatheredPair",
     "RelationModel",
     "RelationsReport",
     "evaluate",

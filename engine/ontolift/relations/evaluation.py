@@ -25,10 +25,11 @@ from ontolift.classify.relations.experiments import (
 from ontolift.classify.relations.sentences import Sentence, sentence_groups
 from ontolift.execution import Progress
 from ontolift.graph import GraphLike
-from ontolift.relations.model import enriched_sentences
+from ontolift.relations.model import examples_of, labelled_sentences
 from ontolift.settings import Settings
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import Paths, Target, as_paths, write_table
+from ontolift_loaders.relation_corpora import read_corpora
 
 if TYPE_CHECKING:
     import polars as pl
@@ -113,10 +114,8 @@ def evaluate(
         else:
             methods = experiments.grid() if grid else [SentenceMethod(), method_of("best", None)]
         chosen = Settings(depth=None).but(**settings)
-        documents, labels = enriched_sentences(
-            labelled, chosen, graph, progress, text_column, label, encoding
-        )
-        sentences = list(map(Sentence.whole, documents))
+        texts = read_corpora(labelled, encoding, text_column=text_column, label_column=label)
+        sentences, labels = labelled_sentences(examples_of(texts, chosen, graph, progress))
         if lacking := [name for name in names if not TASKS[name].is_possible(labels)]:
             problem = (
                 f"Too few sentences for {', '.join(lacking)}. Two of a task's classes need "

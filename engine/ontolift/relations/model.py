@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from ontolift.analysis import find_concept
 from ontolift.classify.model_file import read_model_file, write_model_file
@@ -26,23 +27,27 @@ from ontolift.classify.relations.experiments import (
     SentenceMethod,
     method_of,
 )
-from ontolift.classify.relations.sentences import Sentence, split_sentences, without_repeats
-from ontolift.classify.relations.statements import Statement, statements_in
+from ontolift.classify.relations.guessing import NameGuesser
+from ontolift.classify.relations.pair_classifier import Example, PairClassifier
+from ontolift.classify.relations.sentences import Sentence, without_repeats
+from ontolift.classify.relations.softmax import PartialSoftmax
+from ontolift.classify.relations.statements import Statement
+from ontolift.classify.relations.status import status_of
 from ontolift.enriched import EnrichedDocument, Provenance
 from ontolift.execution import Progress, run_into
-from ontolift.graph import GraphLike
+from ontolift.graph import GraphError, GraphLike
 from ontolift.relations.findings import SUFFIXES, Finding, Findings
+from ontolift.relations.indications import INDICATIONS, Indications
 from ontolift.settings import Settings
 from ontolift.workflows.enrichment import OnDemandEnricher, ensure_enriched
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import Paths, Target, as_paths, check_output
-from ontolift_loaders.sentences import NONE, RELATIONS, read_sentences
+from ontolift_loaders.relation_corpora import LabelledText, read_corpora
+from ontolift_loaders.sentences import NONE, RELATIONS
 
 KIND = "ontolift relations train"
 TREES = ("tree", "adaboost")
-SURE = 0.6
-"""A finding needs this score if only one of its treatment and its disease has a known name."""
 
 
 class Training(Struct, frozen=True):
@@ -51,7 +56,7 @@ class Training(Struct, frozen=True):
     enrichment: Provenance
     method: SentenceMethod
     labels: dict[str, int]
-    """How many sentences had each."""
+    """How many pairs had each, or for a classifier of sentences, how many sentences."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class RelationModel:
     """What `train` and `load_model` give."""
 
     training: Training
-    classifier: RelationPipeline = field(repr=False)
+    classifier: PairClassifier | RelationPipeline = field(repr=False)
     graph: GraphLike = None
     files: Sequence[Path] = ()
     """What it was made from, which no output may replace."""
@@ -70,34 +75,52 @@ class RelationModel:
         documents: Readable,
         *,
         about: str | Iterable[str] = (),
+        min_score: float | None = None,
+        pairs: bool = False,
+        unlisted: bool = False,
         output: Target = None,
+        corpus: str | None = None,
         jobs: int | None = None,
         progress: Progress | None = None,
     ) -> Findings:
         """The relations that files, texts or a data frame state, in the order of the text.
 
-        `about` keeps those on some concepts or their descendants. With `output` they are also
-        written there, and a run that was interrupted goes on where it stopped.
+        `about` keeps those on some concepts or their descendants, and `min_score` those that are
+        at least so likely; by default, 0.5. With `pairs`, tables gather the findings by pair.
+        `unlisted` does too, and keeps only the uses that the graph does not list for their drug.
+
+        With `output` they are also written there, and an interrupted run goes on where it stopped.
+        `corpus` stores them in Neo4j, beside the documents that `enrich` stored under that name.
         """
-        inputs = Inputs.of(documents)
+        inputs, needs = Inputs.of(documents), self.training.enrichment
         files = [*self.files, *inputs.paths]
         check_output(output, SUFFIXES, inputs=files)
-        with (
-            collecting_warnings() as warnings,
-            OnDemandEnricher(self.graph, self.training.enrichment) as enricher,
-        ):
+        least = self.classifier.min_score if min_score is None else min_score
+        if not 0 <= least <= 1:
+            raise OntoliftError(f"`min_score=` is a probability from 0 to 1: not {least}.")
+        if corpus is not None:
+            from ontolift.graph.neo4j.findings import check_corpus, write_findings
+
+            check_corpus(self.graph, corpus)
+        with collecting_warnings() as warnings, OnDemandEnricher(self.graph, needs) as enricher:
             terms = [about] if isinstance(about, str) else about
-            wanted = {find_concept(enricher.graph, term).id for term in terms}
-            job = _Finder(self.classifier, enricher, wanted)
-            key = (
-                self.training,
-                sorted(wanted),
-                hashlib.sha256(pickle.dumps(self.classifier)).digest(),
-            )
+            wanted = sorted({find_concept(enricher.graph, term).id for term in terms})
+            if unlisted and not enricher.graph.info.summary.relations.keys() & INDICATIONS:
+                raise OntoliftError(
+                    "`unlisted=True` needs a graph with indications, and this one has no "
+                    f"{' or '.join(INDICATIONS)}. Load a source that has them, such as MED-RT."
+                )
+            job = _Finder(self.classifier, enricher, wanted, least, unlisted)
+            fitted = hashlib.sha256(pickle.dumps(self.classifier)).digest()
+            key = self.training, fitted, wanted, least, unlisted
             with run_into(
                 output, job, inputs, key=key, jobs=jobs, progress=progress, rows=False
             ) as lines:
-                findings = Findings(lines, files, warnings)
+                findings = Findings(
+                    lines, files, warnings, only="leads" if unlisted else "pairs" if pairs else None
+                )
+                if corpus is not None:
+                    write_findings(self.graph, corpus, map(asdict, findings), needs.graph)
                 if output is not None:
                     findings.write(output)
         return findings
@@ -110,28 +133,72 @@ class RelationModel:
 class _Finder:
     """The job that turns a batch of documents into lines of findings."""
 
-    classifier: RelationPipeline
+    classifier: PairClassifier | RelationPipeline
     enricher: OnDemandEnricher
-    wanted: set[str]
+    about: Sequence[str]
+    min_score: float
+    only_unlisted: bool
 
     def __call__(self, documents: list[Document]) -> tuple[bytes, Counter[str]]:
         enriched = self.enricher.enrich(documents)
-        sentences = [sentence for document in enriched for sentence in split_sentences(document)]
-        stated = statements(self.classifier, sentences)
-        found = [Finding.of(one) for one in stated if not self.wanted or one.is_about(self.wanted)]
+        stated = [
+            (document, one)
+            for document, own in zip(enriched, self.classifier.statements(enriched), strict=True)
+            for one in own
+            if one.score >= self.min_score and self._is_wanted(document, one)
+        ]
+        drugs = {one.treatment.concept for _, one in stated if one.treatment.concept}
+        diseases = {one.disease.concept for _, one in stated if one.disease.concept}
+        try:
+            indications = Indications(self.enricher.graph, drugs, diseases)
+        except GraphError as error:  # Enriched records need no graph for all the rest.
+            warn(f"Without the graph, no use can be set against its indications. {error}")
+            indications = None
+        found = [_finding(document, one, indications) for document, one in stated]
+        if self.only_unlisted:
+            found = [one for one in found if one.indication == "not listed"]
         return msgspec.json.Encoder().encode_lines(found), Counter(one.relation for one in found)
 
+    def _is_wanted(self, document: EnrichedDocument, statement: Statement) -> bool:
+        mentions = filter(None, (statement.treatment.mention, statement.disease.mention))
+        named = [id_ for mention in mentions for id_ in mention.concepts]
+        return not self.about or any(
+            id_ == own or id_ in document.hypernyms[own] for id_ in self.about for own in named
+        )
 
-def statements(pipeline: RelationPipeline, sentences: Sequence[Sentence]) -> Iterator[Statement]:
-    if not (sentences := [sentence for sentence in sentences if sentence.groups]):
-        return
-    predicted, chances = pipeline.predict(sentences), pipeline.identifier_.chances(sentences)
-    for at, sentence in enumerate(sentences):
-        own = {str(relation): float(column[at]) for relation, column in chances.items()}
-        for one in statements_in(sentence, str(predicted[at]), own):
-            named = (one.treatment, one.disease)
-            if all(named) or (any(named) and one.score >= SURE and pipeline.knows_none):
-                yield one
+
+def _finding(
+    document: EnrichedDocument, statement: Statement, indications: Indications | None
+) -> Finding:
+    sentence, relation, score, treatment, disease, _ = statement
+    status = status_of(statement)
+    ingredient = indications and indications.ingredients.get(treatment.identity)
+    indication = indications.of(treatment.concept, disease.concept) if indications else "unknown"
+    return Finding(
+        id=document.id,
+        relation=relation,
+        score=round(score, 4),
+        negated=status == "denied",
+        treatment=treatment.name,
+        treatment_id=treatment.concept,
+        treatment_text=document.text[treatment.start : treatment.end],
+        treatment_start=treatment.start,
+        treatment_end=treatment.end,
+        disease=disease.name,
+        disease_id=disease.concept,
+        disease_text=document.text[disease.start : disease.end],
+        disease_start=disease.start,
+        disease_end=disease.end,
+        sentence=sentence.text,
+        sentence_start=sentence.start,
+        sentence_end=sentence.end,
+        status=status,
+        indication=None if relation == "side_effect" else indication,
+        ingredient=ingredient.name if ingredient else treatment.name,
+        ingredient_id=ingredient.id if ingredient else treatment.concept,
+        year=document.year,
+        title=document.section("title"),
+    )
 
 
 def train(
@@ -146,58 +213,66 @@ def train(
     progress: Progress | None = None,
     **settings: Any,
 ) -> RelationModel:
-    """Learn from the BioText corpus, or from tables of sentences and their labels.
+    """Learn from any of BioText, the ADE corpus, PubTator files and tables of labelled sentences.
 
-    `classifier` and `representation` choose one of the paper's methods in place of the default.
-    `settings` are those of enrichment.
+    `classifier` and `representation` choose one of the paper's classifiers of whole sentences, in
+    place of the classifier of pairs. `settings` are those of enrichment.
     """
     with collecting_warnings() as warnings:
-        method, task = method_of(classifier, representation), TASKS["pipeline"]
+        method, chosen = method_of(classifier, representation), Settings(depth=None).but(**settings)
         if method.classifier in TREES:
             raise OntoliftError(
                 f"A {method.classifier} model can be evaluated but not saved, because "
                 "scikit-learn's trees cannot be read back safely. Choose another classifier."
             )
-        chosen = Settings(depth=None).but(**settings)
-        documents, labels = enriched_sentences(
-            labelled, chosen, graph, progress, text_column, label, encoding
-        )
-        if not task.is_possible(labels):
-            raise OntoliftError(
-                f"Training needs {LEAST_EXAMPLES} different sentences or more for each of two of "
-                f"{', '.join(RELATIONS)} and {NONE}. Add labelled sentences."
-            )
-        fitted = method.estimator(task).fit(list(map(Sentence.whole, documents)), np.array(labels))
+        texts = read_corpora(labelled, encoding, text_column=text_column, label_column=label)
+        examples = examples_of(texts, chosen, graph, progress)
+        if method.classifier:
+            sentences, labels = labelled_sentences(examples)
+            if not TASKS["pipeline"].is_possible(labels):
+                raise OntoliftError(
+                    f"Training needs {LEAST_EXAMPLES} different sentences or more for each of two "
+                    f"of {', '.join(RELATIONS)} and {NONE}. Add labelled sentences."
+                )
+            fitted = method.estimator(TASKS["pipeline"]).fit(sentences, np.array(labels))
+            counts = dict(Counter(labels).most_common())
+        else:
+            fitted = PairClassifier().fit(examples)
+            counts = fitted.pairs_
         if not fitted.knows_none:
             warn(
-                "The model has learned no sentence without a relation, so it will report every "
-                "one that names a treatment and a disease. Add sentences with the label none."
+                "The model has seen no treatment and disease that are unrelated, so it will relate "
+                "most that share a sentence. Add such sentences with the label none."
             )
-    assert documents[0].enrichment
-    training = Training(documents[0].enrichment, method, dict(Counter(labels).most_common()))
+    assert examples[0].document.enrichment
+    training = Training(examples[0].document.enrichment, method, counts)
     return RelationModel(training, fitted, graph, [*as_paths(labelled), *chosen.files], warnings)
 
 
 def load_model(path: str | PathLike[str], *, graph: GraphLike = None) -> RelationModel:
     """A saved model. It works only with the graph that it was trained on."""
-    parts = (RelationPipeline, SentenceClassifier, PaperClassifier)
+    parts = (
+        *(PairClassifier, NameGuesser, PartialSoftmax),
+        *(RelationPipeline, SentenceClassifier, PaperClassifier),
+    )
     return RelationModel(*read_model_file(path, KIND, Training, parts), graph, [Path(path)])
 
 
-def enriched_sentences(
-    paths: Paths,
-    settings: Settings,
-    graph: GraphLike,
-    progress: Progress | None,
-    text_column: str | None,
-    label: str | None,
-    encoding: str | None,
-) -> tuple[list[EnrichedDocument], list[str]]:
-    """Each different sentence once, and its label."""
-    read = read_sentences(
-        as_paths(paths), text_column=text_column, label_column=label, encoding=encoding
-    )
-    labelled = without_repeats(read)
-    documents = [Document(id=str(n), body=one.text) for n, one in enumerate(labelled, 1)]
+def examples_of(
+    texts: Iterable[LabelledText], settings: Settings, graph: GraphLike, progress: Progress | None
+) -> list[Example]:
+    """Each different text once, enriched."""
+    distinct = without_repeats(texts)
+    documents = [text.document for text in distinct]
     enriched = ensure_enriched(documents, settings, graph=graph, progress=progress)
-    return enriched, [one.label for one in labelled]
+    return list(map(Example, distinct, enriched))
+
+
+def labelled_sentences(examples: Sequence[Example]) -> tuple[list[Sentence], list[str]]:
+    labels = [example.text.label for example in examples if example.text.label]
+    if len(labels) < len(examples):
+        raise OntoliftError(
+            "The paper's tasks and classifiers take sentences with labels: BioText, or a table. "
+            "Leave out the ADE and PubTator files."
+        )
+    return [Sentence.whole(example.document) for example in examples], labels

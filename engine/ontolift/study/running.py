@@ -76,7 +76,7 @@ def run(
         graphs = {name: stack.enter_context(open_graph(place)) for name, place in named.items()}
         if any(map(is_enriched, data.documents)):
             warn("A study enriches the texts itself, and ignores the concepts that they came with.")
-        groups = fold_groups(list(map(EnrichedDocument.without_concepts, data.documents)))
+        groups = fold_groups(data.documents)
         design = _settled(design, data, graphs, distinct=groups.max() + 1)
         folds = make_folds(
             data.y, groups, folds=design.folds, repeats=design.repeats, seed=design.seed

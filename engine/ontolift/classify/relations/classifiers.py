@@ -1,6 +1,6 @@
 """The classifiers of sentences: ours, the six of Frunza et al. (2011), and their pipeline."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -18,9 +18,11 @@ from ontolift.classify.counting import TermCounter
 from ontolift.classify.evaluation import take
 from ontolift.classify.folds import make_folds, pooled
 from ontolift.classify.relations.features import PAPER, terms_of
-from ontolift.classify.relations.sentences import Sentence, sentence_groups
+from ontolift.classify.relations.sentences import Sentence, sentence_groups, split_sentences
+from ontolift.classify.relations.statements import Statement, statements_in
 from ontolift.classify.svm import Svm
 from ontolift.classify.weighting import TermWeights
+from ontolift.enriched import EnrichedDocument
 from ontolift_loaders.sentences import NONE, RELATIONS
 
 INFORMATIVE = "informative"
@@ -195,6 +197,9 @@ class RelationPipeline(BaseEstimator):
     sentence that only names a disease. With `may_decline`, it learns from all other sentences too.
     """
 
+    min_score = 0.0
+    """Its scores are a sentence's, and say little of one pair in it."""
+
     def __init__(self, selector: Any, identifier: Any, *, may_decline: bool) -> None:
         self.selector = selector
         self.identifier = identifier
@@ -220,3 +225,19 @@ class RelationPipeline(BaseEstimator):
         if len(passed := np.flatnonzero(labels == INFORMATIVE)):
             labels[passed] = self.identifier_.predict(take(X, passed))
         return labels
+
+    def statements(self, documents: Sequence[EnrichedDocument]) -> Iterator[list[Statement]]:
+        """For each document, the pair that best fits each sentence's relation."""
+        split = [[one for one in split_sentences(d) if one.groups[1:]] for d in documents]
+        sentences = [sentence for own in split for sentence in own]
+        chances = self.identifier_.chances(sentences) if sentences else {}
+        stated = (
+            statements_in(
+                sentence, str(relation), {str(r): float(c[at]) for r, c in chances.items()}
+            )
+            for at, (sentence, relation) in enumerate(
+                zip(sentences, self.predict(sentences), strict=True)
+            )
+        )
+        for own in split:
+            yield [statement for _ in own for statement in next(stated)]

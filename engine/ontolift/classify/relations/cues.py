@@ -4,6 +4,7 @@ The lists are model-written. They are regular expressions; `_` stands for spaces
 """
 
 import re
+from functools import lru_cache
 
 from ontolift.text.word_lists import NEGATORS
 
@@ -68,6 +69,40 @@ _GROUPS = (f"(?P<{kind}>{'|'.join(listed.split())})" for kind, listed in _CUES.i
 CUE = re.compile(rf"\b(?:{'|'.join(_GROUPS)})\b".replace("_", "[ -]+"))
 """For lower-case text. The name of the group that matched is the kind of cue."""
 
+_FURTHER_CUES = {
+    "LESS": r"""
+        attenuat\w+ revers(?:e|es|ed|ing|al) inhibit(?:s|ed|ing|ion)? block(?:s|ed|ing)? suppress\w*
+        abolish\w+ antagoni[sz]\w+ counteract\w* mitigat\w+ blunt\w+ abrogat\w+ delay(?:s|ed)
+        retard(?:s|ed)? slow(?:s|ed|ing) eliminat\w+ abort\w* terminat\w+ limit(?:s|ed) lessen\w*
+        halt\w* shorten\w* regress\w+
+    """,
+    "HELP": r"""
+        rescu\w+ restor\w+ normali[sz]\w+ correct(?:s|ed|ion) recover\w+ help\w* controll?(?:s|ed)
+        subsided disappear\w+ convert\w+ conversion better approved indicated recommended
+        respond\w* responsive
+    """,
+    "CAUSE": r"produc(?:e|es|ed|ing) elicit\w* evok\w+ result(?:ed|ing) mediated contribut\w+",
+    "MORE": r"potentiat\w+ enhanc\w+ augment\w* promot\w+ accelerat\w+ prolong(?:s|ed)",
+    "ONSET": r"""
+        present(?:ed|ing) suffer\w+ complain\w+ appear(?:ed|ance) emerge\w+ exhibit\w+ manifest\w+
+        became sustained
+    """,
+    "SEEN": "reported observed seen noted found detected recorded showed",
+    "COMMON": r"common\w* frequent\w* rare\w* uncommon",
+    "STOP": r"discontinu\w+ withdraw\w+ withdrew stopp\w+ cessation omi(?:tting|ssion) ceas\w+",
+    "AVOID": r"contraindicat\w+ caution\w* monitor\w* exclu\w+ abuse\w* misuse exposure exposed",
+    "STUDY": r"""
+        evaluat\w+ assess\w+ investigat\w+ examin\w+ determin\w+ compar(?:e|es|ing|ison|ative)
+        stud(?:y|ies|ied) trials? test(?:ed)? whether aim\w* objectives? purpose
+    """,
+    "ASSIGN": r"randomi[sz]\w+ randomly assigned allocated enrolled",
+    "LIKE": r"similar comparable equal(?:ly)? equivalent differ\w+",
+    "WHILE": "when while whilst",
+}
+_FURTHER_CUE = re.compile(
+    "|".join(f"(?P<{kind}>{'|'.join(listed.split())})" for kind, listed in _FURTHER_CUES.items())
+)
+
 LINKING_WORDS = frozenset("of for in with to by from against on".split())
 
 DRUG_CLASS = re.compile(
@@ -110,3 +145,9 @@ GENERAL_MODIFIERS = frozenset(
     transdermal""".split()
 )
 """They make a vague name no clearer."""
+
+
+@lru_cache(maxsize=100_000)
+def further_cue(word: str) -> str | None:
+    """The kind of a cue that counts for pairs, and not in the paper's tasks on whole sentences."""
+    return found.lastgroup if (found := _FURTHER_CUE.fullmatch(word)) else None

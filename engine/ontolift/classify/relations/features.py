@@ -37,7 +37,7 @@ def concepts(sentence: Sentence) -> list[str]:
 
 
 def stems(sentence: Sentence) -> list[str]:
-    return [_stem(word) for word in plain_words(sentence.text)]
+    return [stem(word) for word in plain_words(sentence.text)]
 
 
 def word_parts(sentence: Sentence) -> list[str]:
@@ -69,14 +69,14 @@ def names(sentence: Sentence) -> list[str]:
             written = plain_words(token.text)
             above = len(sentence.hypernyms.get(token.concept or "", ()))
             shapes = [f"words{min(len(written), 3)}", f"above{above.bit_length()}"]
-            terms += [f"{token.kind} {term}" for term in (*shapes, *map(_stem, named or written))]
+            terms += [f"{token.kind} {term}" for term in (*shapes, *map(stem, named or written))]
     return terms
 
 
 def masked(sentence: Sentence) -> list[str]:
     """Words and pairs of words, with each treatment and disease replaced by its type."""
     row = [_masked(token) for token in sentence.tokens if token.kind != MARK]
-    return _runs(["^", *row, "$"], 2)
+    return runs(["^", *row, "$"], 2)
 
 
 def between(sentence: Sentence) -> list[str]:
@@ -98,7 +98,7 @@ def outline(sentence: Sentence) -> list[str]:
         for token in sentence.tokens
         if token.kind not in (WORD, MARK) or token.text in LINKING_WORDS
     )
-    return _runs([kind for kind, _ in groupby(row)], 3)
+    return runs([kind for kind, _ in groupby(row)], 3)
 
 
 def signals(sentence: Sentence) -> list[str]:
@@ -151,16 +151,16 @@ def _marked_if_both(sentence: Sentence, terms: set[str]) -> list[str]:
 
 
 def _masked(token: Token) -> str:
-    return token.kind if token.is_entity else " ".join(map(_stem, plain_words(token.text)))
+    return token.kind if token.is_entity else " ".join(map(stem, plain_words(token.text)))
 
 
-def _runs(row: Sequence[str], longest: int) -> list[str]:
+def runs(row: Sequence[str], longest: int) -> list[str]:
     sizes = range(1, longest + 1)
     return [" ".join(row[at : at + size]) for size in sizes for at in range(len(row) - size + 1)]
 
 
 @lru_cache(maxsize=100_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return "0" if word.isdigit() else str(stemmer().stemWord(word))
 
 

@@ -102,7 +102,7 @@ class Group(NamedTuple):
 
 
 def find_groups(tokens: Sequence[Token]) -> list[Group]:
-    symbols = [_symbol(token) for token in tokens]
+    symbols = [symbol_of(token) for token in tokens]
     groups = []
     for places in _lists(tokens, symbols):
         first, last, end = places[0], places[-1], places[-1] + 1 + REACH
@@ -134,7 +134,7 @@ def _lists(tokens: Sequence[Token], symbols: Sequence[str]) -> Iterator[list[int
         yield places
 
 
-def _symbol(token: Token) -> str:
+def symbol_of(token: Token) -> str:
     if token.kind == WORD:
         return token.text if token.text in _KEPT_WORDS else "be" if token.text in _VERBS else "w"
     return token.text if token.kind == MARK else token.kind

@@ -4,7 +4,7 @@ import logging
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 from typing import Self
@@ -14,11 +14,11 @@ from sentencex import get_sentence_boundaries
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.relations.roles import Group, find_groups
-from ontolift.classify.relations.tokens import Token, read_tokens
+from ontolift.classify.relations.tokens import WORD, Token, read_tokens
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift.text.words import plain_words
 from ontolift_loaders.phrasing import counted
-from ontolift_loaders.sentences import LabelledSentence
+from ontolift_loaders.relation_corpora import LabelledText
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,8 @@ class Sentence:
     text: str
     mentions: Sequence[Mention]
     hypernyms: Mapping[str, Mapping[str, int]]
-    _terms: dict[object, list[str]] = field(default_factory=dict, compare=False, repr=False)
+    guessed: Token | None = None
+    """A name that the graph does not know."""
 
     @classmethod
     def whole(cls, document: EnrichedDocument) -> Self:
@@ -51,7 +52,15 @@ class Sentence:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return read_tokens(self.text, self.start, self.mentions)
+        tokens = read_tokens(self.text, self.start, self.mentions)
+        if name := self.guessed:
+            kept = (t for t in tokens if t.kind != WORD or not name.start <= t.start < name.end)
+            tokens = sorted([name, *kept], key=attrgetter("start"))
+        return tokens
+
+    @cached_property
+    def _terms(self) -> dict[object, list[str]]:
+        return {}
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -69,14 +78,15 @@ def wording(text: str) -> str:
     return " ".join(plain_words(text))
 
 
-def without_repeats(labelled: Iterable[LabelledSentence]) -> list[LabelledSentence]:
-    """A sentence with two labels stays twice; `sentence_groups` then keeps the two together."""
+def without_repeats(labelled: Iterable[LabelledText]) -> list[LabelledText]:
+    """A text that is labelled in two ways stays twice; folds then keep the two together."""
     labelled = list(labelled)
-    distinct: dict[tuple[str, str], LabelledSentence] = {}
-    for sentence in labelled:
-        distinct.setdefault((wording(sentence.text), sentence.label), sentence)
+    distinct: dict[tuple[str | None, ...], LabelledText] = {}
+    for one in labelled:
+        is_about = sorted(wording(" ".join(pair)) for pair in one.relations)
+        distinct.setdefault((wording(one.document.text), one.corpus, one.label, *is_about), one)
     if repeats := len(labelled) - len(distinct):
-        log.info("Left out %s.", counted(repeats, "repeated sentence"))
+        log.info("Left out %s.", counted(repeats, "repeated text"))
     return list(distinct.values())
 
 

@@ -1,11 +1,10 @@
-"""From a sentence's relation to the treatments and diseases that it holds between."""
+"""Statements, and the pair that patterns of words pick where only a sentence has a relation."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from ontolift.classify.relations.denial import is_denied
 from ontolift.classify.relations.roles import Group
 from ontolift.classify.relations.sentences import Sentence
 from ontolift.classify.relations.tokens import DISEASE, TREATMENT, Token
@@ -34,7 +33,7 @@ POINTS_PER_TOKEN_BETWEEN = -0.1
 MOST_CANDIDATES = 20
 """Of groups, and of entities in a group. Text with more in one sentence is a list, not prose."""
 
-Pair = tuple[Group | None, Group | None]
+Lists = tuple[Group | None, Group | None]
 """Treatments and diseases."""
 
 
@@ -42,20 +41,10 @@ class Statement(NamedTuple):
     sentence: Sentence
     relation: str
     score: float
-    treatment: Token | None
-    """None where the sentence has no name that is known."""
-    disease: Token | None
-    negated: bool
-
-    def is_about(self, concepts: Collection[str]) -> bool:
-        """Whether its treatment or its disease is one of `concepts`, or lies below one."""
-        mentions = [e.mention for e in (self.treatment, self.disease) if e and e.mention]
-        return any(
-            id_ in concepts
-            for mention in mentions
-            for own in mention.concepts
-            for id_ in (own, *self.sentence.hypernyms.get(own, ()))
-        )
+    treatment: Token
+    disease: Token
+    groups: tuple[Group, Group]
+    """The lists that the two stand in."""
 
 
 def statements_in(
@@ -68,9 +57,9 @@ def statements_in(
     therefore overrule `predicted`, even where that is `NONE`. The score is always the classifier's
     for the relation that is given.
     """
-    pairs = {} if predicted == NONE else {predicted: _best_pair(sentence, predicted)}
+    pairs = {} if predicted == NONE else {predicted: best_pair(sentence, predicted)}
     for other, outright in _OVERRULED_BY[predicted].items():
-        treatments, diseases = _best_pair(sentence, other)
+        treatments, diseases = best_pair(sentence, other)
         if other in chances and treatments and diseases and outright & diseases.roles:
             pairs[other] = treatments, diseases
     if not pairs:
@@ -79,12 +68,12 @@ def statements_in(
         pairs, key=lambda r: _points(pairs[r], r) + POINTS_IF_PREDICTED * (r == predicted)
     )
     treatments, diseases = pairs[relation]
-    negated = is_denied(sentence.tokens, relation, treatments, diseases)
-    for treatment, disease in product(_distinct(treatments), _distinct(diseases)):
-        yield Statement(sentence, relation, chances[relation], treatment, disease, negated)
+    if treatments and diseases:
+        for both in product(distinct(treatments), distinct(diseases)):
+            yield Statement(sentence, relation, chances[relation], *both, (treatments, diseases))
 
 
-def _best_pair(sentence: Sentence, relation: str) -> Pair:
+def best_pair(sentence: Sentence, relation: str) -> Lists:
     treatments, diseases = (_candidates(sentence.groups, k, relation) for k in (TREATMENT, DISEASE))
     return max(product(treatments, diseases), key=partial(_points, relation=relation))
 
@@ -99,7 +88,7 @@ def _fit(group: Group, relation: str) -> float:
     return sum(_ROLE_POINTS[relation].get(role, 0) for role in group.roles)
 
 
-def _points(pair: Pair, relation: str) -> float:
+def _points(pair: Lists, relation: str) -> float:
     treatments, diseases = pair
     points = sum(
         _fit(group, relation) + POINTS_FOR_A_CONCEPT * any(e.mention for e in group.members)
@@ -112,14 +101,12 @@ def _points(pair: Pair, relation: str) -> float:
     return points
 
 
-def _distinct(group: Group | None) -> Sequence[Token | None]:
+def distinct(group: Group) -> list[Token]:
     """A name and its abbreviation are one entity, and so is "vaccine" with "BCG" before it."""
-    if group is None:
-        return [None]
     members = [entity for entity in group.members if entity.mention] or group.members
-    distinct: dict[str, Token] = {}
+    kept: dict[str, Token] = {}
     ends = {entity.end for entity in members}
     for entity in members[:MOST_CANDIDATES]:
         if entity.text not in SALTS or entity.start - 1 not in ends:
-            distinct.setdefault(entity.concept or entity.text, entity)
-    return list(distinct.values())
+            kept.setdefault(entity.identity, entity)
+    return list(kept.values())

@@ -14,8 +14,10 @@ from ontolift.enriched import Mention
 from ontolift.text.entity_types import DISEASE_TYPES, TREATMENT_TYPES
 from ontolift.text.stop_words import STOP_WORDS
 from ontolift.text.words import plain_words
+from ontolift_loaders.relation_corpora import DISEASE as DISEASE
+from ontolift_loaders.relation_corpora import TREATMENT as TREATMENT
 
-TREATMENT, DISEASE, WORD, MARK = "TREATMENT", "DISEASE", "WORD", "MARK"
+WORD, MARK = "WORD", "MARK"
 
 DIAGNOSTIC = "T060"
 
@@ -39,6 +41,10 @@ class Token(NamedTuple):
     @property
     def concept(self) -> str | None:
         return self.mention.concepts[0] if self.mention else None
+
+    @property
+    def identity(self) -> str:
+        return self.concept or self.text
 
     @property
     def is_entity(self) -> bool:

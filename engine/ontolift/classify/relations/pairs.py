@@ -1,0 +1,291 @@
+"""The pairs of a treatment and a disease in a sentence, and the terms that describe each."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import groupby, product, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ontolift.classify.arrays import Array
+from ontolift.classify.evaluation import take
+from ontolift.classify.relations import statements
+from ontolift.classify.relations.cues import further_cue
+from ontolift.classify.relations.features import runs, stem
+from ontolift.classify.relations.roles import Group, symbol_of
+from ontolift.classify.relations.sentences import Sentence
+from ontolift.classify.relations.statements import MOST_CANDIDATES
+from ontolift.classify.relations.tokens import DISEASE, MARK, TREATMENT, WORD, Token
+from ontolift.text.words import plain_words
+from ontolift_loaders.sentences import RELATIONS
+
+_CLAUSE_ENDS = frozenset([";", "but", "whereas"])
+_DIRECTIONS = {
+    **dict.fromkeys(["LESS", "HELP", "PREVENT"], "down"),
+    **dict.fromkeys(["CAUSE", "MORE", "ONSET", "HARM"], "up"),
+    **{cue: cue for cue in ("TREAT", "CAUSED", "AFTER", "LINK", "PATIENT", "STOP", "for")},
+}
+
+
+class Frame:
+    """A list of treatments and a list of diseases, with the rest of their sentence around them.
+
+    In "A relieved B-induced pain", the frame of A and pain leaves "B-induced" out.
+    """
+
+    def __init__(self, row: "Row", treatments: Group, diseases: Group) -> None:
+        self.row, self.treatments, self.diseases = row, treatments, diseases
+        own, its = row.place[treatments.first], row.place[diseases.first]
+        left_out = {at for at in row.causes if at != own}
+        kept = [at for at in range(len(row.words)) if not {at, at - 1} & left_out]
+        self.words, self.symbols = take(row.words, kept), take(row.symbols, kept)
+        self.places = {TREATMENT: kept.index(own), DISEASE: kept.index(its)}
+        for kind, at in self.places.items():
+            self.words[at] = self.symbols[at] = f"@{kind}"
+        first, last = sorted(self.places.values())
+        self.gap = slice(first + 1, last)
+        self.order = "TD" if own < its else "DT"
+        cause = next((at for at, caused in row.causes.items() if caused == its), None)
+        self.cause = "none" if cause is None else "own" if cause == own else "other"
+        self.is_a_cause = own in row.causes
+        outwards = self.symbols[self.gap][:: -1 if own < its else 1]
+        near = list(takewhile(lambda symbol: symbol not in _CLAUSE_ENDS, outwards))
+        self.is_apart = TREATMENT in near and near != outwards
+        """The disease stands in another clause, with a treatment of its own."""
+
+    @cached_property
+    def verbs(self) -> list[str]:
+        """Whether the words that govern the disease speak of more of it or of less."""
+        at = self.places[DISEASE]
+        crossed = "crossed" if TREATMENT in self.symbols[self.gap] else "clear"
+        sides = {"<": self.symbols[at::-1][1:13], ">": self.symbols[at + 1 : at + 9]}
+        if self.order == "DT":
+            sides["T<"] = self.symbols[self.gap][::-1]
+        else:
+            sides["T>"] = self.symbols[self.gap]
+        found = {side: _directions(symbols) for side, symbols in sides.items()}
+        terms = [f"cause {self.cause} {self.is_a_cause}"]
+        for side, (first, second) in found.items():
+            terms += [
+                f"{side}{first}",
+                f"{self.order} {side}{first}",
+                f"{self.order} {side}{first} {second}",
+            ]
+            terms += [f"{self.order} {crossed} {side}{first}", f"{self.cause} {side}{first}"]
+        terms.append(" ".join([self.order, *(first for first, _ in found.values())]))
+        before = _directions(self.symbols[self.places[TREATMENT] :: -1][1:7])[0]
+        terms.append(f"{self.order} {before} T {found['<'][0]}")
+        return terms
+
+    @cached_property
+    def shape(self) -> list[str]:
+        """How the two stand to each other, and what the patterns of `roles` make of them."""
+        between = self.symbols[self.gap]
+        crossed = f"{min(between.count(TREATMENT), 2)}{min(between.count(DISEASE), 2)}"
+        near = "near" if crossed == "00" and len(between) < 12 else "far"
+        terms = [f"{self.order} {term}" for term in (crossed, f"gap{len(between).bit_length()}")]
+        terms += [f"between {symbol}" for symbol in between if symbol != "w"]
+        if self.is_apart:
+            terms.append("other clause")
+        own = [sorted(group.roles) or ["plain"] for group in (self.treatments, self.diseases)]
+        terms += [f"T {role}" for role in own[0]] + [f"D {role}" for role in own[1]]
+        terms += [f"{near} {self.order} {role}" for role in (*own[0], *own[1])]
+        terms += [f"{a} {b}" for a, b in product(*own)]
+        for relation, (treatments, diseases) in self.row.best.items():
+            fits = f"{treatments is self.treatments:d}{diseases is self.diseases:d}"
+            terms.append(f"{relation} {fits}")
+            terms += [f"{relation} {role}" for role in own[1] if fits == "11"]
+        return terms + self.row.signals
+
+    @cached_property
+    def context(self) -> list[str]:
+        """The words and cues between the two, and on either side of each."""
+        words, symbols = self.words[self.gap], _outline(self.symbols[self.gap])
+        terms = runs(["^", *words, "$"], 2) if len(words) < 16 else [f"far {w}" for w in words]
+        terms += [f"cues {run}" for run in runs(["^", *symbols, "$"], 3)]
+        terms = [f"{self.order} {term}" for term in terms]
+        terms += [f"{self.order} all {' '.join(row)}" for row in (words, symbols) if len(row) < 6]
+        for kind, at in self.places.items():
+            for side, step in (("<", -1), (">", 1)):
+                near, cues = self.words[at::step][1:7], _outline(self.symbols[at::step][1:13])
+                terms += [f"{kind}{side}~{word}" for word in near]
+                terms += [f"{kind}{side}{' '.join(near[:size])}" for size in (1, 2, 3)]
+                terms += [f"{kind}{side}cues {' '.join(cues[:size])}" for size in (1, 2, 3, 4)]
+                terms += [f"{kind}{side}cue {cue}" for cue in cues[:5]]
+        return terms
+
+
+class Row:
+    """A sentence in which each list of entities is one item, and asides in brackets are none."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+        self.words: list[str] = []
+        self.symbols: list[str] = []
+        self.place: dict[int, int] = {}
+        """Of each group in the row, by its first token."""
+        ends = {group.first: group.last for group in sentence.groups}
+        tokens, at = sentence.tokens, 0
+        while at < len(tokens):
+            token = tokens[at]
+            if at in ends:
+                self.place[at] = len(self.words)
+            if (end := _end_of_aside(tokens, at)) is None:
+                is_word = token.kind != MARK and not token.is_entity
+                self.symbols.append(
+                    further_cue(token.text) or symbol_of(token)
+                    if token.kind == WORD
+                    else symbol_of(token)
+                )
+                self.words.append(_stems(token.text) if is_word else self.symbols[-1])
+            at = (end or ends.get(at, at)) + 1
+        self.causes = {
+            at: at + 2 + caused[1].count("w")
+            for at, symbol in enumerate(self.symbols)
+            if symbol == TREATMENT
+            and self.words[at + 1 : at + 2] in (["induc"], ["associ"], ["relat"], ["evok"])
+            and (caused := re.match(r"((?:w )*)DISEASE", " ".join(self.symbols[at + 2 : at + 6])))
+        }
+        """The place of each treatment that is named as a cause, and of what it caused."""
+        self.signals = [f"has {symbol}" for symbol in self.symbols if symbol.isupper()]
+        self.best = {relation: statements.best_pair(sentence, relation) for relation in RELATIONS}
+
+    @cached_property
+    def wording(self) -> list[str]:
+        return runs(self.words, 2)
+
+
+class Pair(NamedTuple):
+    frame: Frame
+    treatment: Token
+    disease: Token
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.frame.row.sentence
+
+
+def pairs_in(sentence: Sentence) -> Iterator[Pair]:
+    treatments, diseases = (
+        [group for group in sentence.groups if group.kind == kind][:MOST_CANDIDATES]
+        for kind in (TREATMENT, DISEASE)
+    )
+    if treatments and diseases:
+        row = Row(sentence)
+        for both in product(treatments, diseases):
+            frame = Frame(row, *both)
+            if frame.is_apart and frame.order == "TD":
+                continue
+            for treatment, disease in product(*map(statements.distinct, both)):
+                yield Pair(frame, treatment, disease)
+
+
+def _entities(pair: Pair) -> list[str]:
+    """What kind of name each has, and what touches it: "heart" before "failure", say."""
+    terms = []
+    tokens = pair.sentence.tokens
+    for entity, group in (
+        (pair.treatment, pair.frame.treatments),
+        (pair.disease, pair.frame.diseases),
+    ):
+        above = len(pair.sentence.hypernyms.get(entity.concept or "", ()))
+        own = [f"above{above.bit_length()}", f"listed{min(len(group.members), 4)}"]
+        own += [f"words{min(len(plain_words(entity.text)), 3)}"]
+        if mention := entity.mention:
+            own += mention.types
+            own += [
+                flag for flag in ("negated", "uncertain", "approximate") if getattr(mention, flag)
+            ]
+        elif entity is pair.sentence.guessed:
+            own.append("guessed")
+        at = tokens.index(entity, group.first)
+        own += [f"after {symbol_of(token)}" for token in tokens[max(at - 1, 0) : at]]
+        own += [f"before {symbol_of(token)}" for token in tokens[at + 1 : at + 2]]
+        terms += [f"{entity.kind} {term}" for term in own]
+    return terms
+
+
+def _ancestry(entity: Token, sentence: Sentence) -> list[str]:
+    words = plain_words(entity.text)
+    above = sentence.hypernyms.get(entity.concept or "", ())
+    return [entity.concept or entity.text, *above, *map(stem, words), f"-{entity.text[-4:]}"]
+
+
+_LEANINGS = {
+    # What a term adds to the log odds of a cure, a prevention and a side effect.
+    "D caused": (-1, -1, 2.5),
+    "D came after": (-0.5, -0.5, 1.5),
+    "D arose": (-0.5, -0.5, 1),
+    "D treated": (1, 0, -1.5),
+    "D present": (0, -1, -1),
+    "D prevented": (-1, 2, -1),
+    "T blamed": (-0.5, -0.5, 1),
+    "T set aside": (-1, -1, -1),
+    "side_effect 11": (0, 0, 0.5),
+    "other clause": (-4, -4, -4),
+    "has HARM": (0, 0, 0.7),
+    "has PREVENT": (0, 1, 0),
+    "has VACCINE": (0, 1, 0),
+    "has RISK": (-0.5, 0.5, 0.5),
+    "<up": (-1, -1, 1.5),
+    "<down": (1, 1, -1.5),
+    ">down": (0.5, 0.5, -1),
+    "TD <LINK": (-1, -1, 1.5),
+    "DT clear >LINK": (-1, -1, 1),
+    "DT clear >AFTER": (0, 0, 0.5),
+    "DT clear >CAUSED": (-1, -1, 1),
+    "DT clear >up": (-0.5, -0.5, 1),
+    "own <-": (-1, -1, 1),
+    "other <down": (1, 1, -2),
+}
+
+
+def leaning(pair: Pair) -> Array:
+    """What the wording suggests before any training: a corpus may hold only a few side effects."""
+    terms = dict.fromkeys(pair.frame.shape + pair.frame.verbs)
+    return np.asarray(np.sum([(0.0, 0, 0), *filter(None, map(_LEANINGS.get, terms))], axis=0))
+
+
+PAIR_TERMS: dict[str, Callable[[Pair], list[str]]] = {
+    "shape": lambda pair: pair.frame.shape + _entities(pair),
+    "verbs": lambda pair: pair.frame.verbs,
+    "context": lambda pair: pair.frame.context,
+    "wording": lambda pair: pair.frame.row.wording,
+    "treatment": lambda pair: _ancestry(pair.treatment, pair.sentence),
+    "disease": lambda pair: _ancestry(pair.disease, pair.sentence),
+    "both": lambda pair: [f"{pair.treatment.name} {pair.disease.name}"],
+}
+
+
+@lru_cache(maxsize=100_000)
+def _stems(text: str) -> str:
+    return " ".join(map(stem, plain_words(text)))
+
+
+def _directions(symbols: Sequence[str]) -> tuple[str, str]:
+    """The first two, before the clause ends. "No" and "not" belong to the one that they touch."""
+    found: list[str] = []
+    for at, symbol in enumerate(symbols):
+        if symbol in _CLAUSE_ENDS or len(found) == 2:
+            break
+        if symbol in _DIRECTIONS:
+            is_denied = "NOT" in symbols[max(at - 2, 0) : at + 3]
+            found.append("not " * is_denied + _DIRECTIONS[symbol])
+    first, second, *_ = *found, "-", "-"
+    return first, second
+
+
+def _outline(symbols: Sequence[str]) -> list[str]:
+    return [symbol for symbol, _ in groupby(s for s in symbols if s != "w")]
+
+
+def _end_of_aside(tokens: Sequence[Token], at: int) -> int | None:
+    """Where the bracket that opens here closes, if it holds no treatment or disease."""
+    if tokens[at].text == "(":
+        for end in range(at + 1, min(at + 40, len(tokens))):
+            if tokens[end].is_entity:
+                break
+            if tokens[end].text == ")":
+                return end
+    return None
