@@ -6,6 +6,10 @@ CALL (document) {
   MATCH (document)-[mention:MENTIONS {by: 'ontolift'}]->()
   DELETE mention
 }
+CALL (document) {
+  MATCH (document)-[:STATES]->(finding:OntoliftFinding)
+  DETACH DELETE finding
+}
 REMOVE document:Document, document.corpus
 WITH document, EXISTS { (document)--() } AS needed
 FOREACH (_ IN CASE WHEN needed THEN [] ELSE [1] END | DELETE document)

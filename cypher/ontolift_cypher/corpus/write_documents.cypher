@@ -9,6 +9,12 @@ CALL (document) {
   MATCH (document)-[stale:MENTIONS {by: 'ontolift'}]->()
   DELETE stale
 }
+// No finding outlives its sentence.
+CALL (document) {
+  MATCH (document)-[:STATES]->(finding:OntoliftFinding)
+  WHERE NOT document.text CONTAINS finding.sentence
+  DETACH DELETE finding
+}
 CALL (document, mentions) {
   UNWIND mentions AS mention
   MATCH (concept:{{generation}} {id: mention[0]})
