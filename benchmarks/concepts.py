@@ -19,9 +19,9 @@ from ontolift.enrich.disambiguation import answers
 from ontolift.enrich.matching.abbreviations import find_definitions
 from ontolift.enriched import EnrichedDocument, Mention
 from ontolift.graph.store import open_graph
-from ontolift.settings import THESIS, Settings
-from ontolift_loaders.cases import read_cases
+from ontolift.settings import Settings
 from ontolift_loaders.documents import read_annotated
+from ontolift_loaders.lists import read_cases
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])
 CORPORA = {
@@ -62,7 +62,7 @@ def matching(graph, index):
         texts = [document for document, _ in corpus]
         systems = {
             "default": list(Enricher(graph, Settings(depth=0)).enrich(texts)),
-            "thesis": list(Enricher(graph, THESIS).enrich(texts)),
+            "thesis": list(Enricher(graph, preset="thesis").enrich(texts)),
             "mmlite": mmlite_documents(graph, index, corpus),
         }
         for system, documents in systems.items():

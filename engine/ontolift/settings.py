@@ -168,7 +168,6 @@ PRESETS: dict[str, Settings] = {
     # The method of Dünser (2012), section 3.5.
     "thesis": Settings(match="exact", wsd="distance", depth=0, strategy="replace"),
 }
-THESIS = PRESETS["thesis"]
 
 
 def settings_of(preset: Settings | str | None = None, **chosen: Any) -> Settings:

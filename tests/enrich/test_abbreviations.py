@@ -18,6 +18,7 @@ def pairs(text):
         ("low free triiodothyronine (T3)", "T3", "triiodothyronine"),
         ("In PD (Parkinson disease) it", "PD", "Parkinson disease"),
         ("a drug (sodium valproate, SV) was", "SV", "sodium valproate"),
+        ("in myotonic dystrophy (DM) it", "DM", "myotonic dystrophy"),
         ("a test (by optical density [OD] alone)", "OD", "optical density"),
     ],
 )

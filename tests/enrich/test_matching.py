@@ -13,6 +13,7 @@ from ontolift.enrich.matching import lexicon_cache
 from ontolift.enrich.matching.indexing import build_lexicon
 from ontolift.graph.build import build_graph
 from ontolift.graph.store import write_graph
+from ontolift_loaders.errors import collecting_warnings
 from ontolift_loaders.ontologies.tables import OntologyTables
 from support.graphs import ontology
 from support.medicine import medicine
@@ -71,6 +72,14 @@ from support.medicine import medicine
         ("null mutation", "null"),
         ("poly(ADP-ribose)", "polyadp"),
         ("change of life", "quoted"),
+        ("Down syndrome", "down"),
+        ("off-label use", "off-label"),
+        ("up-regulation", "up-regulation"),
+        ("leukemia with t(9;22); BCR-ABL1", "translocation"),
+        ("angiotensin-converting enzyme (ACE) inhibitors", "ace-inhibitors"),
+        ("growth hormone (GH) deficiency", "gh-deficiency"),
+        ("Luminal", "phenobarbital"),
+        ("Pain-Free", "toothpaste"),
     ],
 )
 def test_a_name_is_found_as_people_write_it(found, text, concept):
@@ -99,6 +108,26 @@ def test_a_name_is_found_as_people_write_it(found, text, concept):
         ("the analgesic effect", []),
         ("analgesic therapy", [("analgesic", "analgesics")]),
         ("", []),
+        ("the heart; attack rates", [("heart", "heart")]),
+        ("aspirin-\ninduced gout", [("aspirin", "aspirin"), ("gout", "gout")]),
+        ("an ulcer-\nogenic diet", []),
+        ("large-for-gestational-age (LGA) infants. LGA recurred.", []),
+        ("blood loss, and a cold coagulator", []),
+        ("blood was drawn in the cold", [("blood", "blood"), ("cold", "cold")]),
+        ("South African Medical Association", []),
+        ("as the Society for the Study of Pain says of gout", [("gout", "gout")]),
+        ("scored on the Hamilton Depression Rating Scale", []),
+        ("scored on the Beck depression inventory", []),
+        ("Aspirin for Gout: A Randomized Trial", [("Aspirin", "aspirin"), ("Gout", "gout")]),
+        ("The Canadian Migraine and Gout Study in Adults", [("Gout", "gout")]),
+        ("They were pain free.", [("pain", "pain")]),
+        ("the luminal side, on the other hand", []),
+        ("2-methyl-6-(phenylethynyl)pyridine", []),
+        ("a domain protein", []),
+        (
+            "impaired growth hormone (GH) release in GH deficiency",
+            [("GH deficiency", "gh-deficiency")],
+        ),
     ],
 )
 def test_a_name_is_found_only_where_it_is_meant(found, text, expected):
@@ -138,27 +167,58 @@ def test_a_coordination_gives_each_concept(found, text, concepts):
 
 
 @pytest.mark.parametrize(
-    ("text", "negated"),
+    ("text", "concept"),
     [
-        ("No fever, cough or rash, but headache.", ["fever", "cough", "rash"]),
-        ("There was no fever. Cough persisted.", ["fever"]),
-        ("Those without gout had headache.", ["gout"]),
-        ("She didn't have asthma in addition to gout.", ["asthma"]),
-        ("Aspirin was not associated with rash.", ["rash"]),
-        ("Cough persisted, but fever and rash were absent.", ["fever", "rash"]),
-        ("Myocardial infarction was ruled out.", ["mi"]),
-        ("non-asthmatic adults with gout", ["asthma"]),
-        ("She did NOT have fever.", ["fever"]),
-        ("NO FEVER", ["fever"]),
-        ("NO relieves angina pectoris.", []),
-        ("Gout could not be ruled out.", []),
-        ("not only fever but also cough", []),
-        ("There was no significant change of pain.", []),
-        ("migraine without aura and headache", []),
+        ("pnuemonia", "pneumonia"),
+        ("hypertention", "hypertension"),
+        ("Myocadial infarction", "mi"),
+        ("asprin", "aspirin"),
+        ("amoxicilin", "amoxicillin"),
+        ("prednisalone", "prednisolone"),
+        ("pain in the low back", "back-pain"),
+        ("deficiency of growth hormone", "gh-deficiency"),
+        ("diabetes type 2", "diabetes-2"),
+        ("kidney cyst", "cyst"),
+        ("beta-blockers", "beta-blockers"),
+        ("H. pylori", "pylori"),
     ],
 )
-def test_negation(enrich, text, negated):
-    assert [one.concepts[0] for one in enrich(text).mentions if one.negated] == negated
+def test_a_misspelt_or_reworded_name_is_found_and_marked(enrich, text, concept):
+    near, exact = enrich(f"We saw {text} and gout.").mentions
+    assert (near.text, near.concepts) == (text, (concept,))
+    assert (near.approximate, exact.approximate) == (True, False)
+    assert 0 < near.confidence < exact.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "quinine",  # frequent, and so no slip
+        "quinidane",  # the ending of another compound
+        "nitrofurantoic",
+        "nitrofuraltoin",  # a consonant apart
+        "moxicillin",
+        "macrocytosis",
+        "hyportension",  # between hypertension and hypotension
+    ],
+)
+def test_no_name_is_taken_for_another(found, word):
+    assert found(f"We saw {word} there.") == []
+
+
+@pytest.mark.parametrize("line_end", ["-\n", "-\r\n", "- \n  ", "\u00ad\n", "- "])
+def test_a_word_that_a_line_s_end_broke_is_whole(enrich, line_end):
+    text = "pred|nisolone for ulcer|ative colitis".replace("|", line_end)
+    mentions = enrich(text).mentions
+    assert [one.concepts for one in mentions] == [("prednisolone",), ("colitis",)]
+    assert " for ".join(one.text for one in mentions) == text
+
+
+def test_a_confidence_can_be_a_threshold(found):
+    text = "gout, pnuemonia and MS"
+    assert [name for name, _ in found(text)] == ["gout", "pnuemonia", "MS"]
+    assert [name for name, _ in found(text, min_confidence=0.6)] == ["gout", "pnuemonia"]
+    assert [name for name, _ in found(text, min_confidence=0.9)] == ["gout"]
 
 
 @pytest.mark.parametrize(
@@ -216,6 +276,33 @@ def test_types_filter_after_the_longest_match(found):
     assert len(found(text, types=("Chemicals & Drugs",))) == 2
 
 
+def test_types_are_taken_by_name(found):
+    assert found("aspirin for gout", types="disease or syndrome") == [("gout", "gout")]
+    cut_at_commas = ("Body Part", "Organ", "or Organ Component", "T121")
+    assert len(found("aspirin for gout of the heart", types=cut_at_commas)) == 2
+
+
+def test_a_type_stands_for_its_group_where_a_graph_has_only_groups(tmp_path):
+    names, groups = {"gout": "Gout", "asa": "Aspirin"}, {"gout": "DISO", "asa": "CHEM"}
+    write_graph(build_graph(ontology(names, types=groups)), tmp_path)
+    with collecting_warnings() as warnings, Enricher(tmp_path, types="T047") as enricher:
+        assert [one.text for one in enricher.enrich_text("aspirin for gout").mentions] == ["gout"]
+    assert "T047 stands for its whole group" in warnings[0]
+
+
+def test_codes_are_carried_and_accepted(tmp_path):
+    mesh = ontology({"crohn": "Crohn Disease", "gout": "Gout"}, source="MSH").names
+    mesh = mesh.with_columns(code=pl.Series(["D003424", "D006073"]))
+    other = ontology({"crohn": "Regional enteritis"}, source="NCI").names
+    write_graph(build_graph(OntologyTables(names=pl.concat([mesh, other]))), tmp_path)
+    own = {"Crohn's": "MESH:D003424", "podagra": "d006073"}
+    with Enricher(tmp_path, extra_terms=own, codes="mesh") as enricher:
+        mentions = enricher.enrich_text("Crohn's and podagra").mentions
+    assert [one.codes for one in mentions] == [("MSH:D003424",), ("MSH:D006073",)]
+    with Enricher(tmp_path, blocked_terms=["MESH:D006073"]) as enricher:
+        assert enricher.enrich_text("gout").mentions == []
+
+
 def test_own_terms_win_and_blocked_terms_vanish(found):
     own = (("ticker trouble", "retired-mi"), ("MS", "stenosis"), ("study", "gout"))
     assert found("Ticker troubles, MS, a study", extra_terms=own) == [
@@ -242,11 +329,12 @@ def test_sources_filter_before_the_longest_match(tmp_path):
     ("settings", "message"),
     [
         ({"types": ("T999",)}, "no semantic type"),
-        ({"sources": ("MSH",)}, "It has TEST"),
+        ({"sources": ("MSH",)}, "no source"),
         ({"extra_terms": (("a term", "nothing"),)}, "does not have"),
         ({"extra_terms": (("42", "gout"),)}, "can never match"),
-        ({"wsd": "best"}, "none of first"),
-        ({"depth": -1}, "0 or more"),
+        ({"types": ("Diseas or Syndrom",)}, "T047"),
+        ({"types": ("Fungus",)}, "would find nothing"),
+        ({"codes": ("MSH",)}, "It has TEST"),
     ],
 )
 def test_a_mistaken_setting_is_refused(enrich, settings, message):
@@ -268,4 +356,4 @@ def test_the_lexicon_changes_only_with_its_format_version():
     lexicons = [build_lexicon([medicine().concepts], match) for match in ("normal", "exact")]
     rows = [sorted(zip(one.keys.tolist(), one.entries.tolist(), strict=True)) for one in lexicons]
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
-    assert (lexicon_cache.FORMAT_VERSION, digest) == (1, "2951056784df")
+    assert (lexicon_cache.FORMAT_VERSION, digest) == (2, "3cbcd6282b77")

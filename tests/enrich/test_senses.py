@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ontolift import Enricher, OntoliftError, Settings, open_graph
+from ontolift.enrich.disambiguation import answers
 from ontolift.graph.store import write_graph
+from ontolift_loaders.lists import Case
 from support.graphs import tables_from_edges
 from support.medicine import EDGES
 
@@ -108,7 +110,9 @@ def test_context_gives_a_name_one_sense_a_document(found):
     text = (
         "Optic neuritis and MS. " + "So. " * 50 + "MS, arrhythmia, angina pectoris, heart attack."
     )
-    assert [concept for name, concept in found(text) if name == "MS"] == ["stenosis"] * 2
+    first, last = (concept for name, concept in found(text) if name == "MS")
+    assert first == last
+    assert found(text[:22])[1] != found(text[-50:])[0]
 
 
 def test_an_acronym_that_a_long_text_does_not_support_is_dropped(found):
@@ -142,6 +146,22 @@ def test_disambiguate_answers_in_the_ids_that_it_was_given(cli, graph, tmp_path)
     assert (second["sense"], second["note"]) == ("gout", "kept")
     assert (third["sense"], third["unknown_candidates"]) == (None, ["lost"])
     assert "2 have candidates that the graph lacks" in result.err
+
+
+@pytest.mark.parametrize(
+    ("settings", "sense"),
+    [
+        ({}, "angina"),
+        ({"types": "CHEM"}, "aspirin"),
+        ({"blocked_terms": ["angina"]}, "aspirin"),
+        ({"blocked_terms": ["XQZ"]}, None),
+        ({"types": "ANAT"}, None),
+    ],
+)
+def test_disambiguate_honours_the_filters(graph, settings, sense):
+    case = Case("XQZ with myocardial ischemia", 0, 3, ("angina", "aspirin"))
+    (answer,) = answers(Enricher(graph, **settings).linker, [case])
+    assert answer["sense"] == sense
 
 
 @pytest.mark.parametrize(

@@ -1,28 +1,24 @@
 """Choosing among given candidates, for mentions that were found elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ontolift.enrich.linking import Linker
 from ontolift.enrich.matching.abbreviations import uses_of
-from ontolift.enrich.matching.passage import Passage, Senses, Span
+from ontolift.enrich.matching.passage import NO_SENSES, Passage, Senses, Span
 from ontolift.enrich.senses.decision import Decision
-from ontolift_loaders.cases import Case
 from ontolift_loaders.documents.document import Document
+from ontolift_loaders.lists import Case
 
 
 def answers(linker: Linker, cases: Sequence[Case]) -> list[dict[str, Any]]:
     """The `sense` of each case, in the case's own ids, with its `scores` and any `evidence`.
 
     A candidate that the graph lacks cannot be chosen; if it lacks them all, the sense is None.
+    The same holds for candidates that the settings filter out.
     """
     resolved = linker.graph.resolve({id_ for case in cases for id_ in case.candidates})
-    senses = [
-        Senses(tuple(sorted({resolved[id_] for id_ in case.candidates if id_ in resolved})))
-        for case in cases
-    ]
-    passages = linker.matcher.match([Document(id="", body=case.text) for case in cases])
-    positions = list(map(_plant, passages, cases, senses))
+    passages, senses, positions = planted(linker, cases, resolved)
     decisions = [
         some.get(position) or Decision(own.ids)
         for some, position, own in zip(linker.choose(passages), positions, senses, strict=True)
@@ -36,7 +32,11 @@ def answers(linker: Linker, cases: Sequence[Case]) -> list[dict[str, Any]]:
             "sense": chosen if linker.settings.wsd == "all" else next(iter(chosen), None)
         }
         if decision.scores:
-            result["scores"] = {id_: decision.scores[resolved[id_]] for id_ in known}
+            result["scores"] = {
+                id_: decision.scores[resolved[id_]]
+                for id_ in known
+                if resolved[id_] in decision.scores
+            }
         if unknown := [id_ for id_ in case.candidates if id_ not in resolved]:
             result["unknown_candidates"] = unknown
         results.append(result)
@@ -46,15 +46,36 @@ def answers(linker: Linker, cases: Sequence[Case]) -> list[dict[str, Any]]:
     return results
 
 
+def planted(
+    linker: Linker, cases: Sequence[Case], resolved: Mapping[str, str]
+) -> tuple[list[Passage], list[Senses], list[int]]:
+    """Each case's passage, the senses of its mention, and that mention's position in it."""
+    senses = [
+        Senses(
+            tuple(sorted({resolved[id_] for id_ in case.candidates if id_ in resolved})),
+            is_acronym=any(map(str.isupper, case.text[case.start + 1 : case.end])),
+        )
+        for case in cases
+    ]
+    passages = linker.matcher.match([Document(id="", body=case.text) for case in cases])
+    if linker.filter:
+        wanted, blocks = linker.filter.wanted(senses), linker.filter.blocks
+        senses = [
+            NO_SENSES if blocks(passage.blanked[case.start : case.end]) else wanted[own]
+            for passage, case, own in zip(passages, cases, senses, strict=True)
+        ]
+    return passages, senses, list(map(_plant, passages, cases, senses))
+
+
 def _plant(passage: Passage, case: Case, senses: Senses) -> int:
     """Put the case's mention, and each other use of its words, in place of what was matched."""
     if not senses.ids:
         return -1
     others = uses_of(case.text[case.start : case.end], passage)
-    planted = [(case.start, case.end)]
-    planted += [(start, end) for start, end in others if end <= case.start or start >= case.end]
-    taken = {offset for start, end in planted for offset in range(start, end)}
+    places = [(case.start, case.end)]
+    places += [(start, end) for start, end in others if end <= case.start or start >= case.end]
+    taken = {offset for start, end in places for offset in range(start, end)}
     spans = [span for span in passage.spans if taken.isdisjoint(range(span.start, span.end))]
-    spans += [Span(start, end, senses) for start, end in planted]
+    spans += [Span(start, end, senses) for start, end in places]
     passage.spans = sorted(spans, key=lambda span: span.start)
     return [span.start for span in passage.spans].index(case.start)

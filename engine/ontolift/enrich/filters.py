@@ -1,73 +1,133 @@
 """Narrowing matches to the semantic types that a user wants, and dropping blocked terms."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
+from ontolift._support.memo import BatchCache, Memo
+from ontolift.enrich.codes import resolve_codes
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching.passage import Passage
+from ontolift.enrich.matching.passage import Passage, Senses
 from ontolift.settings import Settings
 from ontolift.text import spelling
 from ontolift.text.splitting import split
-from ontolift_loaders.errors import OntoliftError
-from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
+from ontolift.text.words import plain_words
+from ontolift_loaders.errors import OntoliftError, warn
+from ontolift_loaders.phrasing import first_few
+from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF, TYPE_NAMES
 
 
 class Filter:
     """Applied after the longest match, so "tumor necrosis factor" never yields a disorder."""
 
-    def __init__(self, knowledge: Knowledge, settings: Settings) -> None:
+    def __init__(self, knowledge: Knowledge, settings: Settings, loaded: Collection[str]) -> None:
+        """`loaded` are the types and groups that the graph's concepts have."""
         self._knowledge = knowledge
-        self._types = expand_types(settings.types)
-        self._blocked_ids = set(knowledge.graph.resolve(settings.blocked_terms).values())
-        self._blocked_names = {_spelled(term) for term in settings.blocked_terms}
+        self._types, self._groups = _wanted_types(settings.types, loaded)
+        ids = [term for term in settings.blocked_terms if " " not in term]
+        codes = [term for term in ids if ":" in term]
+        self._blocked_ids = {
+            *knowledge.graph.resolve(ids).values(),
+            *resolve_codes(knowledge.graph, codes).values(),
+        }
+        self._blocked_names = set(name_keys(settings.blocked_terms))
+        self.wanted = BatchCache(self._wanted)
+        """For some senses, those that may be reported."""
 
     def narrow(self, passages: Sequence[Passage]) -> list[list[bool]]:
         """Leave each span its wanted senses, and say which spans have any.
 
         Spans of unwanted types stay in their passage, where they still are context.
         """
-        distinct = {span.senses for passage in passages for span in passage.spans}
-        concepts = self._knowledge.concepts(id_ for senses in distinct for id_ in senses.ids)
-
-        def is_wanted(id_: str) -> bool:
-            has_type = not self._types or not self._types.isdisjoint(concepts[id_].types)
-            return has_type and id_ not in self._blocked_ids
-
-        wanted = {
-            senses: replace(senses, ids=tuple(filter(is_wanted, senses.ids))) for senses in distinct
-        }
+        wanted = self.wanted(span.senses for passage in passages for span in passage.spans)
         kept = []
         for passage in passages:
             if self._blocked_names:
                 passage.spans = [
                     span
                     for span in passage.spans
-                    if _pieces(passage.blanked[span.start : span.end]) not in self._blocked_names
+                    if not self.blocks(passage.blanked[span.start : span.end])
                 ]
             kept.append([bool(wanted[span.senses].ids) for span in passage.spans])
             for span in passage.spans:
                 span.senses = wanted[span.senses] if wanted[span.senses].ids else span.senses
         return kept
 
+    def blocks(self, blanked_name: str) -> bool:
+        return NAME_KEYS[blanked_name] in self._blocked_names
 
-def expand_types(given: Sequence[str]) -> set[str]:
-    """The semantic types behind types (T047), groups (DISO) and group names (Disorders)."""
-    by_name = {name.upper(): group for group, name in GROUP_NAMES.items()}
-    wanted = {by_name.get(type_.upper(), type_.upper()) for type_ in given}
-    if unknown := sorted(type_ for type_ in wanted - GROUP_OF.keys()):
+    def _wanted(self, distinct: list[Senses]) -> dict[Senses, Senses]:
+        concepts = self._knowledge.concepts(id_ for senses in distinct for id_ in senses.ids)
+
+        def is_wanted(id_: str) -> bool:
+            types = concepts[id_].types
+            has_only_groups = GROUP_NAMES.keys() >= set(types)
+            fitting = self._groups if has_only_groups else self._types
+            return id_ not in self._blocked_ids and not (fitting and fitting.isdisjoint(types))
+
+        return {one: replace(one, ids=tuple(filter(is_wanted, one.ids))) for one in distinct}
+
+
+def _wanted_types(given: Sequence[str], loaded: Collection[str]) -> tuple[set[str], set[str]]:
+    """The types that were asked for, and their groups, which stand in where a source has none."""
+    asked = parse_types(given)
+    types = {type_ for type_, group in GROUP_OF.items() if type_ in asked or group in asked}
+    groups = {GROUP_OF[type_] for type_ in asked}
+    if asked and (types | groups).isdisjoint(loaded):
+        has = first_few([f"{one} ({TYPE_NAMES.get(one, one)})" for one in sorted(loaded)], 15)
         raise OntoliftError(
-            f"{', '.join(unknown)} is no semantic type or group. "
-            f"Give types such as T047, or groups: {', '.join(GROUP_NAMES)}."
+            f"No concept of this graph is of {', '.join(sorted(asked))}, so `types=` would find "
+            f"nothing. Its types: {has or 'none'}."
         )
-    return {type_ for type_, group in GROUP_OF.items() if type_ in wanted or group in wanted}
+    for group in sorted(groups.intersection(loaded) - asked):
+        narrower = ", ".join(sorted(type_ for type_ in asked if GROUP_OF[type_] == group))
+        warn(
+            f"Concepts of this graph have semantic groups but no types, so {narrower} stands for "
+            f"its whole group there: {group} ({GROUP_NAMES[group]})."
+        )
+    return types, groups
 
 
-def _spelled(term: str) -> str:
-    return _pieces(split([term]).blanked)
+def parse_types(given: Sequence[str]) -> set[str]:
+    """The codes of types and groups that are given by code or by name.
+
+    A name such as "Amino Acid, Peptide, or Protein" may have been cut at its commas.
+    """
+    codes = {_plain(name): code for code, own in TYPE_NAMES.items() for name in (code, own)}
+    parts, found = list(given), set()
+    while parts:
+        joined = {count: _plain(" ".join(parts[:count])) for count in range(len(parts[:4]), 0, -1)}
+        count = next((count for count, name in joined.items() if name in codes), 0)
+        if not count:
+            near = [codes[name] for name in difflib.get_close_matches(joined[1], codes, cutoff=0.5)]
+            hints = ", ".join(f"{code} ({TYPE_NAMES[code]})" for code in dict.fromkeys(near))
+            raise OntoliftError(
+                f"{parts[0]} is no semantic type or group. Give a code or a name, such as "
+                f"{hints or 'T047'}, or a group: {', '.join(GROUP_NAMES)}."
+            )
+        found.add(codes[joined[count]])
+        del parts[:count]
+    return found
 
 
-def _pieces(blanked: str) -> str:
+def _plain(name: str) -> str:
+    return " ".join(word for word in plain_words(name) if word != "and")
+
+
+def name_keys(names: Iterable[str]) -> list[str]:
+    """What the spellings of each name have in common."""
+    words = split(list(names))
+    edges = words.text_starts.tolist()
+    return [NAME_KEYS[words.blanked[start:end]] for start, end in pairwise(edges)]
+
+
+def _name_key(blanked: str) -> str:
     return " ".join(
         spelling.standard(piece) for word in blanked.split() for piece in spelling.pieces(word)
     )
+
+
+NAME_KEYS = Memo(_name_key)
+"""As `name_keys`, for a part of `Passage.blanked`."""

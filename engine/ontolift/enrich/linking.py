@@ -1,14 +1,17 @@
 """Entity linking: from documents to mentions, each with its sense."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, zip_longest
 
+from ontolift._support.memo import BatchCache
 from ontolift.enrich.filters import Filter
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching.matcher import Matcher
+from ontolift.enrich.matching.matcher import Matcher, checked_sources
 from ontolift.enrich.matching.passage import Passage
-from ontolift.enrich.senses.choosers import make_chooser
-from ontolift.enrich.senses.decision import Decision, Decisions
+from ontolift.enrich.senses.context import ContextChooser
+from ontolift.enrich.senses.decision import Chooser, Decision, Decisions, choose_all, choose_first
+from ontolift.enrich.senses.distance import DistanceChooser
+from ontolift.enrich.senses.embedding import Encoder
 from ontolift.enriched import Evidence, Mention
 from ontolift.graph.protocol import Concept
 from ontolift.settings import Settings
@@ -19,10 +22,14 @@ class Linker:
     def __init__(self, knowledge: Knowledge, settings: Settings, *, explain: bool = False) -> None:
         self.graph, self.settings, self.explain = knowledge.graph, settings, explain
         self._knowledge = knowledge
-        is_filtered = settings.types or settings.blocked_terms
-        self.filter = Filter(knowledge, settings) if is_filtered else None
+        self._code_sources = checked_sources(self.graph, settings.codes)
         self.matcher = Matcher(knowledge, settings)
-        self.choose = make_chooser(knowledge, settings, explain=explain)
+        self.filter = None
+        if settings.types or settings.blocked_terms:
+            loaded = [type_.decode() for type_ in self.matcher.lexicon.types.tolist()]
+            self.filter = Filter(knowledge, settings, loaded)
+        self.choose = _chooser(knowledge, settings, explain=explain)
+        self._codes = BatchCache(self._codes_of)
 
     def link(self, documents: Sequence[Document]) -> tuple[list[Passage], list[list[Mention]]]:
         """Each document's passage and its mentions, with a few calls to the graph for them all."""
@@ -36,7 +43,27 @@ class Linker:
             self._add_evidence(mentions, decisions)
         if kept:
             mentions = [list(compress(*pair)) for pair in zip(mentions, kept, strict=True)]
-        return passages, [[mention for mention in some if mention.concepts] for some in mentions]
+        least = self.settings.min_confidence
+        mentions = [
+            [one for one in some if one.concepts and (one.confidence or 0) >= least]
+            for some in mentions
+        ]
+        if self._code_sources:
+            codes = self._codes(mention.concepts for some in mentions for mention in some)
+            for mention in chain.from_iterable(mentions):
+                mention.codes += codes[mention.concepts]
+        return passages, mentions
+
+    def _codes_of(self, senses: list[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+        own = {
+            id_: [
+                code
+                for code, source in zip_longest(concept.codes, concept.code_sources)
+                if (source or code.partition(":")[0]) in self._code_sources
+            ]
+            for id_, concept in self.graph.details(set(chain.from_iterable(senses))).items()
+        }
+        return {ids: tuple(sorted({code for id_ in ids for code in own[id_]})) for ids in senses}
 
     def evidence(self, decisions: Sequence[Decision]) -> list[tuple[Evidence, ...]]:
         """For each decision, a shortest path from its sense to each of its context concepts."""
@@ -54,18 +81,40 @@ class Linker:
             mention.evidence = reasons
 
 
+def _chooser(knowledge: Knowledge, settings: Settings, *, explain: bool) -> Chooser:
+    match settings.wsd:
+        case "first":
+            return choose_first
+        case "all":
+            return choose_all
+        case "distance":
+            return DistanceChooser(knowledge.graph, settings.max_distance)
+        case "context":
+            return ContextChooser(knowledge, explain=explain)
+        case "embedding":
+            return ContextChooser(knowledge, explain=explain, encoder=Encoder(knowledge))
+
+
 def _mentions(
     passage: Passage, decisions: Decisions, concepts: Mapping[str, Concept]
 ) -> list[Mention]:
     mentions, text = [], passage.text
     for span in passage.spans:
-        start, end, ids = span.start, span.end, span.senses.ids
+        start, end, senses = span.start, span.end, span.senses
+        ids = senses.ids
         first = concepts[ids[0]]
-        name, types = first.name, first.types
-        mentions.append(Mention(start, end, text[start:end], name, ids, ids, span.negated, types))
+        mentions.append(
+            Mention(
+                start, end, text[start:end], first.name, ids, ids, span.negated, first.types,
+                None, None, senses.confidence, senses.is_approximate, span.uncertain,
+                span.other_person,
+            )
+        )  # fmt: skip
     for position, decision in decisions.items():
-        mention, senses = mentions[position], [concepts[id_] for id_ in decision.concepts]
+        mention, chosen = mentions[position], [concepts[id_] for id_ in decision.concepts]
         mention.concepts, mention.scores = decision.concepts, decision.scores
-        mention.name = senses[0].name if senses else ""
-        mention.types = tuple(sorted({type_ for sense in senses for type_ in sense.types}))
+        mention.name = chosen[0].name if chosen else ""
+        mention.types = tuple(sorted({type_ for sense in chosen for type_ in sense.types}))
+        share = 1 / len(mention.candidates) if decision.confidence is None else decision.confidence
+        mention.confidence = round(passage.spans[position].senses.confidence * share, 2)
     return mentions

@@ -116,9 +116,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def map_in_pool(
-    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
-) -> Iterator[Result]:
-    return (result for result, _ in run_in_pool(work, items, jobs, ordered=True))

@@ -66,13 +66,18 @@ _SAME_MEANING = {
     muscle/muscular/myo myocardium/myocardial neuro/neurologic/neurological ovary/ovarian
     pancreas/pancreatic prostate/prostatic rectum/rectal retina/retinal/retino skin/cutaneous
     stomach/gastric testis/testicular ureter/ureteral/ureteric urine/urinary uterus/uterine
+    abdomen/abdominal aorta/aortic conjunctiva/conjunctival cornea/corneal duodenum/duodenal
+    face/facial nose/nasal pelvis/pelvic penis/penile peritoneum/peritoneal spleen/splenic
+    thorax/thoracic trachea/tracheal vagina/vaginal
     vein/venous vessel/vascular vision/visual
 
     cancer/malignancy/neoplasm/tumor cognition/cognitive deficiency/deficient
     diabete/diabetic disease/disorder/illness/pathy/pathic hereditary/inherited
-    dysfunction/deficit/disturbance/impairment hemorrhage/bleed/bleeding/hemorrhagic
+    dysfunction/deficit/disturbance/impairment abnormality/anomaly/malformation
+    hemorrhage/bleed/bleeding/hemorrhagic
+    anemia/anemic allergy/allergic edema/edematous glaucoma/glaucomatous spasticity/spastic
     infarction/infarct infection/infected injury/damage/trauma mania/manic mental/psychiatric
-    obesity/obese seizure/convulsion/convulsive toxicity/toxic
+    obesity/obese overdose/overdosage seizure/convulsion/convulsive toxicity/toxic
     """.split()
     for word in group.split("/")
 }

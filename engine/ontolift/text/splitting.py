@@ -1,7 +1,8 @@
 """Many texts cut into words at once, with true offsets and the kind of gap before each word."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from ontolift._support.arrays import Indexes
 from ontolift._support.memo import Memo
+from ontolift.text.word_lists import word_rarities
 
 HYPHENS = "-\u2010\u2011\u2012\u2013\u2212\ufe63\uff0d"
 APOSTROPHES = "'\u2019\u2018\u02bc\u00b4`\u2032"
@@ -24,11 +26,15 @@ class Gap(IntEnum):
     BRACKET = 2
     PERIOD = 3
     PAUSE = 4
-    STOP = 5
-    """No name spans this: a new text, section, paragraph or clause."""
+    CLAUSE = 5
+    STOP = 6
+    """No name spans this: a new text, section or paragraph."""
 
 
 _OTHER, _LETTER, _DIGIT, _HYPHEN, _APOSTROPHE, _UNKNOWN = range(6)
+_BREAK_MARKS = ("- ", "-\n", "-\r", "\u00ad", "\u2010")
+_BREAK = re.compile(r"[-\u00ad\u2010](?: *\r?\n[ \t]*| (?!(?:and|or|to|in)\b))(?=([^\W\d_]{2,}))")
+_LAST_WORD = re.compile(r"[^\W\d_]{2,}$")
 _character_kinds = np.full(0x110000, _UNKNOWN, dtype=np.uint8)
 
 
@@ -81,7 +87,27 @@ def split(texts: Sequence[str], *, join_hyphens: bool = False) -> Split:
     text_starts = np.cumsum([2, *(len(text) + 2 for text in texts)])
 
     gaps = _gaps(joined, codes, kinds, starts, ends, text_starts)
+    if join_hyphens:
+        gaps[gaps == Gap.CLAUSE] = Gap.STOP
     return Split(joined, codes, blanked, text_starts, starts, ends, gaps)
+
+
+def mend_broken_words(text: str, is_word: Callable[[str], bool]) -> str:
+    """Join words that a line's end broke, as in "pred-" and "nisolone". Offsets stay true."""
+
+    def mended(hyphen: re.Match[str]) -> str:
+        first = _LAST_WORD.search(text, max(0, hyphen.start() - 40), hyphen.start())
+        if not first or hyphen[1].istitle():
+            return hyphen[0]
+        halves = first[0].lower(), hyphen[1].lower()
+        whole, has_scrap = "".join(halves), not all(map(is_word, halves))
+        if "\n" in hyphen[0]:
+            is_broken = has_scrap or is_word(whole)
+        else:
+            is_broken = (has_scrap and is_word(whole)) or whole in word_rarities()
+        return INVISIBLE[0] * len(hyphen[0]) if is_broken else hyphen[0]
+
+    return _BREAK.sub(mended, text) if any(map(text.__contains__, _BREAK_MARKS)) else text
 
 
 def _gaps(
@@ -134,8 +160,10 @@ def _kind(character: str) -> int:
 
 def _gap_kind(gap: str) -> int:
     is_spaced = any(map(str.isspace, gap))
-    if len(f"{gap}|".splitlines()) > 2 or any(mark in gap for mark in ";!?|\t•。"):
+    if len(f"{gap}|".splitlines()) > 2 or any(mark in gap for mark in "\t•。"):
         return Gap.STOP
+    if any(mark in gap for mark in ";!?|"):
+        return Gap.CLAUSE
     if "." in gap:
         return Gap.PERIOD
     if "," in gap and is_spaced:

@@ -1,5 +1,6 @@
-"""The model-written lists in `lists/`. Each file says in its first lines what it is for."""
+"""The lists in `lists/`. Each says what it is for; all but `frequent` are model-written."""
 
+from functools import cache
 from importlib.resources import files
 
 
@@ -23,8 +24,16 @@ def listed_phrases(name: str) -> dict[str, list[str]]:
     return sections
 
 
+@cache
+def word_rarities() -> dict[str, int]:
+    """For the words that abstracts often use: N for those in about one of 2**N abstracts."""
+    bands = listed_phrases("frequent").items()
+    return {word: int(band) for band, lines in bands for line in lines for word in line.split()}
+
+
 FUNCTION_WORDS = listed_words("function")
 ORDINARY_WORDS = listed_words("ordinary") | FUNCTION_WORDS
 NOTATION = listed_words("notation")
 NEGATORS = listed_words("negators")
+EVERYDAY = listed_phrases("everyday")
 SALTS = listed_words("salts")

@@ -9,14 +9,18 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-from ontolift.enrich.matching.passage import END, NO_SENSES, Passage, Senses, Span
+from msgspec.structs import replace
+
+from ontolift.enrich.matching.passage import END, NO_SENSES, Passage, Reading, Senses, Span
 from ontolift.text.word_lists import FUNCTION_WORDS
 
 # Lookaheads, so that brackets within brackets are found too.
 _BRACKETS = re.compile(
-    r"[(\[](?:(?<=\()(?=((?:[^()]{1,120}+|\([^()]{1,25}\)){1,9}+)\))|(?<=\[)(?=([^\[\]]{1,80})\]))"
+    r"[(\[](?![\w.]{0,3} ?[=<>]|[\d .,%+/-]*+[)\]])"  # Most brackets hold only figures.
+    r"(?:(?<=\()(?=((?:[^()]{1,120}+|\([^()]{1,25}\)){1,9}+)\))|(?<=\[)(?=([^\[\]]{1,80})\]))"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _SHORT_FORM = re.compile(r"(?=.*[^\W\d_])[\w\[][^\s=<>%]*(?: [^\s=<>%]+){0,2}")
@@ -25,7 +29,15 @@ _CLAUSE_END = re.compile(r"[.?!] (?=[A-Z])(?<![ .][A-Z]. )|[;:] |\n\s*\n")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _LOCANTS = re.compile(r"(?<![^\s(\[])(?:[\d,']+|\([+/-]+\)|[A-Z]|alpha|beta)-$")
 _LEADING_FUNCTION_WORDS = FUNCTION_WORDS - {"all", "down", "no", "very", "over", "least", "near"}
+_NOT_DESCRIPTIVE = FUNCTION_WORDS | {"non", "anti"}
+_AFTER_BRACKET = re.compile(r" ?[(\[][^()\[\]]{1,16}[)\]][ -](\w+)(?: (\w+))?")
+_HEAD = re.compile(
+    r"[ -]((?:inhibitor|antagonist|agonist|blocker|receptor|infection|disease|syndrome|disorder"
+    r"|tumou?r|cancer|carcinoma|lymphoma|vaccine)s?|deficiency|deficient|infected|bleeding"
+    r"|toxicity|hypertrophy|dysfunction|failure|injury|block)\b"
+)
 
+_BROADER_CONFIDENCE = 0.65
 _LONGEST_SHORT_FORM = 14
 _LONGEST_LONG_FORM = 150
 _WORST_COST = 3.0
@@ -39,17 +51,13 @@ class Definition(NamedTuple):
     long_end: int
 
 
-def resolve_short_forms(passage: Passage) -> None:
+def resolve_short_forms(passage: Passage, definitions: list[Definition]) -> None:
     """A short form whose long form the ontology lacks means nothing that the ontology has."""
     meanings: dict[str, Senses] = {}
-    for definition in find_definitions(passage.text):
-        short = definition.short
-        if short[-1] == "s" and short[-2:-1].isupper():
-            short = short[:-1]
-        if meanings.get(short, NO_SENSES) is NO_SENSES and len(meanings) < _MOST_DEFINITIONS:
-            meanings[short] = _meaning(definition, passage.spans)
-    if not meanings:
-        return
+    for definition in definitions:
+        short = _singular(definition.short)
+        if meanings.get(short, NO_SENSES) is NO_SENSES:
+            meanings[short] = _meaning(definition, passage)
 
     uses = [
         Span(start, end, senses)
@@ -67,14 +75,37 @@ def resolve_short_forms(passage: Passage) -> None:
     passage.spans = spans
 
 
-def _meaning(definition: Definition, spans: list[Span]) -> Senses:
-    """The senses of the name that ends the long form, if it is most of the long form."""
-    _, start, end = definition
+def longer_names(passage: Passage, definition: Definition) -> Iterator[Reading]:
+    """Names that go on after a short form: "growth hormone (GH) deficiency", "GH deficiency"."""
+    text, (short, start, end) = passage.text, definition
+    long = text[start:end]
+    rest = _AFTER_BRACKET.match(text, end)
+    if rest and rest[1] not in FUNCTION_WORDS and not rest[1].endswith("ed"):
+        yield Reading(start, rest.end(1), [f"{long} {rest[1]}"])
+        if rest[2] and rest[2] not in FUNCTION_WORDS:
+            yield Reading(start, rest.end(2), [f"{long} {rest[1]} {rest[2]}"])
+    for use, use_end in uses_of(short, passage) if len(short) > 1 else ():
+        if head := _HEAD.match(text, use_end):
+            yield Reading(use, head.end(), [f"{long} {head[1]}"])
+
+
+def _singular(short: str) -> str:
+    return short[:-1] if short[-1] == "s" and short[-2:-1].isupper() else short
+
+
+def _meaning(definition: Definition, passage: Passage) -> Senses:
+    """The senses of the name that ends the long form, if the rest only describes it."""
+    spans, (_, start, end) = passage.spans, definition
     position = bisect_left(spans, end - 2, key=END)
     if position == len(spans) or spans[position].end > end:
         return NO_SENSES
     head = spans[position]
-    return head.senses if 2 * (head.end - head.start) >= end - start else NO_SENSES
+    rest = passage.blanked[start : head.start].lower().split()
+    if 2 * (head.end - head.start) < end - start or not _NOT_DESCRIPTIVE.isdisjoint(rest):
+        return NO_SENSES
+    if not rest:
+        return head.senses
+    return replace(head.senses, is_approximate=True, confidence=_BROADER_CONFIDENCE)
 
 
 def uses_of(short: str, passage: Passage) -> Iterator[tuple[int, int]]:
@@ -91,13 +122,13 @@ def uses_of(short: str, passage: Passage) -> Iterator[tuple[int, int]]:
 
 def find_definitions(text: str) -> list[Definition]:
     found = (_definition_at(text, bracket) for bracket in _BRACKETS.finditer(text))
-    return [definition for definition in found if definition]
+    return list(islice(filter(None, found), _MOST_DEFINITIONS))
 
 
 def _definition_at(text: str, bracket: re.Match[str]) -> Definition | None:
     inside, *asides = _ASIDE.split(bracket[1] or bracket[2])
     if "=" in inside or not _LETTER.search(inside):
-        return None  # Most brackets in an abstract hold figures.
+        return None
     window_start = max(0, bracket.start() - _LONGEST_LONG_FORM)
     before = text[window_start : bracket.start()]
     is_attached = not before[-1:].isspace()
@@ -129,9 +160,18 @@ def _long_form_length(short: str, before: str) -> int:
     start = len(tail[0]) if len(tail) > most_words else 0
     clause_ends = (end.end() for end in _CLAUSE_END.finditer(before, max(0, start - 1)))
     before = before[max(clause_ends, default=start) :]
-    return _best_length(short, letters, before) or _best_length(
-        short, _without_digits(letters), before
+    return (
+        _best_length(short, letters, before)
+        or _best_length(short, _without_digits(letters), before)
+        or _shuffled_length(short, before)
     )
+
+
+def _shuffled_length(short: str, before: str) -> int:
+    """Initials may keep the order of another language or wording: "Task Force Report (RTF)"."""
+    words = before.split(" ")[-len(short) :]
+    initials = sorted(word[:1].upper() for word in words if word not in FUNCTION_WORDS)
+    return len(" ".join(words)) if len(short) > 1 and initials == sorted(short) else 0
 
 
 def _without_digits(letters: str) -> str:

@@ -1,4 +1,4 @@
-"""Two habits of chemical names: they carry salts and isomers, and classes serve as adjectives."""
+"""Habits of chemical names: they carry salts, hold other names, and serve as adjectives."""
 
 import re
 
@@ -11,6 +11,11 @@ _ISOMER = re.compile(r"(?<![\w-])(?:[DLdl]|DL|dl|\([RS+-]\)|\(\+/-\))-$")
 _ADJECTIVE_ENDINGS = ("ic", "ive", "ant", "ial", "ral", "ory")
 _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 _MEDICINE = re.compile(r"(?i)drug|agent|medic|therap|treat|use|dos|prescri|regimen|monotherap")
+_SUBSTITUENT_BEFORE = re.compile(
+    r"(?:(?<![\w.])\d[\d,']{0,6}-[(\[]?|[a-z]{2}(?:yl|oxy|ino|ro|mo|thio|eto)[)\]]{0,2}-?[(\[]?)$"
+)
+_SUBSTITUENT_AFTER = re.compile(r"[)\]]?-\d[\d,']{0,6}-[(\[a-z]|(?<=yl)[)\]]?[-(][\w(\[]")
+_ATTACHED = frozenset("-()[]")
 
 
 def refine_chemicals(passage: Passage) -> None:
@@ -20,7 +25,7 @@ def refine_chemicals(passage: Passage) -> None:
         if span.end <= free:
             continue
         if span.senses.is_chemical:
-            if _is_adjective(text, span):
+            if _is_adjective(text, span) or _is_fragment(text, span):
                 continue
             span.start, span.end = _with_form(text, span, free)
         if spans and span.start < free:  # The "salt" begins a longer name, so give it back.
@@ -36,6 +41,16 @@ def _is_adjective(text: str, span: Span) -> bool:
         return False
     noun = _NEXT_WORD.match(text, span.end)
     return bool(noun and noun[1] not in FUNCTION_WORDS and not _MEDICINE.match(noun[1]))
+
+
+def _is_fragment(text: str, span: Span) -> bool:
+    """True of the pyridine in "2-methyl-6-(phenylethynyl)pyridine", which is another compound."""
+    start, end = span.start, span.end
+    if text[start - 1 : start] in _ATTACHED and _SUBSTITUENT_BEFORE.search(
+        text, max(0, start - 12), start
+    ):
+        return True
+    return text[end : end + 1] in _ATTACHED and bool(_SUBSTITUENT_AFTER.match(text, end))
 
 
 def _with_form(text: str, span: Span, earliest: int) -> tuple[int, int]:

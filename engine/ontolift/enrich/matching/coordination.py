@@ -1,11 +1,10 @@
 """Names that share words across "and" or "or", as in "breast and ovarian cancer"."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterator
 
-from ontolift.enrich.matching.passage import END, NO_SENSES, START, Passage, Senses, Span
+from ontolift.enrich.matching.passage import START, Passage, Reading, Span
 
 _ITEM = r"(?:[Tt]ype )?\w[\w'’]*(?:-\w+)*"
 _CONJUNCTION = r"(?:and/or|and|or|nor)"
@@ -14,14 +13,6 @@ _ITEM_AFTER = re.compile(rf"(?:,? {_CONJUNCTION}|,) ({_ITEM})")
 _LIST_GOES_ON = re.compile(rf"(?:, {_ITEM}){{0,3}},? {_CONJUNCTION} ")
 _LABEL = re.compile(r"[A-Z]\d{0,2}|\d{1,2}[A-Za-z]?|[IVX]{1,4}|alpha|beta|gamma|[α-ω]")
 _MOST_ITEMS = 5
-
-
-class Reading(NamedTuple):
-    """A list item, and the names that it would be with the shared words, the longest first."""
-
-    start: int
-    end: int
-    names: list[str]
 
 
 def lists_around(passage: Passage, start: int, end: int) -> list[list[Reading]]:
@@ -71,16 +62,3 @@ def _readings_after(text: str, span: Span) -> Iterator[Reading]:
             return
         position = item.end()
         yield Reading(item.start(1), position, [f"{stem} {item[1]}"])
-
-
-def add_readings(passage: Passage, readings: list[Reading], senses: Mapping[str, Senses]) -> None:
-    """Follow a list for as long as its items make names."""
-    spans = passage.spans
-    for start, end, names in readings:
-        meant = next((senses[name] for name in names if senses[name].ids), NO_SENSES)
-        if meant is NO_SENSES:
-            return
-        low, high = bisect_right(spans, start, key=END), bisect_left(spans, end, key=START)
-        if any(span.start < start or span.end > end for span in spans[low:high]):
-            return  # The item is part of a longer name.
-        spans[low:high] = [Span(start, end, meant)]

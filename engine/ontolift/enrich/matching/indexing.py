@@ -2,25 +2,42 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Indexes, distinct
-from ontolift.enrich.matching import vocabulary
-from ontolift.enrich.matching.lexicon import ENTRY, LONGEST_NAME, Lexicon, make_sieve
-from ontolift.enrich.matching.names import COLUMNS, lexicon_names
+from ontolift.enrich.matching import misspellings, vocabulary
+from ontolift.enrich.matching.lexicon import (
+    ENTRY,
+    LONGEST_NAME,
+    Kind,
+    Lexicon,
+    Standing,
+    make_sieve,
+)
+from ontolift.enrich.matching.names import COLUMNS, idiom_names, lexicon_names
 from ontolift.enrich.matching.vocabulary import HashedWords, Hashes, range_sums
-from ontolift.execution.pool import map_in_pool
+from ontolift.execution import run
 from ontolift.graph.tables import CONCEPTS
 from ontolift.settings import Match
+from ontolift.text.word_lists import word_rarities
 
-_Indexed = tuple[Hashes, NDArray[Any], Hashes]
-"""Some names' keys, their entries, and the keys of their beginnings."""
+
+class _Part(NamedTuple):
+    """The index of some names."""
+
+    keys: Hashes
+    entries: NDArray[Any]
+    beginnings: Hashes
+    word_keys: Hashes
+
 
 _SLICE_CONCEPTS, _SLICE_NAMES = 20_000, 20_000
+_COMMON = 9
+"""The rarity of a word that one abstract in a thousand has."""
 _LONGEST_ACRONYM = 8
 """Some sources write whole names in capitals; beyond this length that says nothing."""
 
@@ -28,22 +45,35 @@ _LONGEST_ACRONYM = 8
 def build_lexicon(concept_slices: Iterable[pl.DataFrame], match: Match, jobs: int = 1) -> Lexicon:
     """Index concepts that come with the columns `names.COLUMNS`."""
     ids: list[NDArray[np.bytes_]] = []
+    types: set[str] = set()
 
     def numbered() -> Iterator[pl.DataFrame]:
         for concepts in concept_slices:
+            types.update(concepts["types"].explode().drop_nulls().unique())
             for some in concepts.iter_slices(_SLICE_CONCEPTS):
                 yield some.with_row_index("row", offset=sum(map(len, ids))).drop("id")
                 ids.append(np.array(some["id"].cast(pl.Binary).to_list(), dtype=np.bytes_))
 
-    work = partial(_index_concepts, match=match)
-    parts = map(work, numbered()) if jobs == 1 else map_in_pool(work, numbered(), jobs)
-    indexed = [part for some in parts for part in some]
-    keys, entries, beginnings = ([part[column] for part in indexed] for column in range(3))
-    all_keys = np.concatenate([np.empty(0, np.uint64), *keys])
-    order = np.argsort(all_keys)
-    all_entries = np.concatenate([np.empty(0, ENTRY), *entries])[order]
+    indexed = list(run(partial(_index_concepts, match=match), numbered(), jobs=jobs))
+    parts = [part for some, _ in indexed for part in some]
+    parts += _index(idiom_names() if match == "normal" else idiom_names().clear(), match)
+    keys = np.concatenate([part.keys for part in parts])
+    order = np.argsort(keys)
+    words = (
+        pl.concat(words for _, words in indexed)
+        .group_by("word")
+        .agg(pl.col("is_chemical").any() | pl.col("in_chemical").all())
+    )
+    targets = np.array(words.sort("word").rows(), dtype=misspellings.TARGET)
     return Lexicon(
-        np.concatenate(ids), all_keys[order], all_entries, make_sieve(beginnings, all_keys)
+        ids=np.concatenate(ids),
+        keys=keys[order],
+        entries=np.concatenate([part.entries for part in parts])[order],
+        sieve=make_sieve([part.beginnings for part in parts], keys),
+        word_keys=distinct(np.concatenate([part.word_keys for part in parts])).astype(np.uint64),
+        targets=targets,
+        deletions=misspellings.index_deletions(targets),
+        types=np.array(sorted(types), dtype=np.bytes_),
     )
 
 
@@ -54,12 +84,30 @@ def index_terms(terms: Sequence[tuple[str, str]], match: Match) -> Lexicon:
     return build_lexicon([pl.DataFrame(rows, schema=schema, orient="row")], match)
 
 
-def _index_concepts(concepts: pl.DataFrame, match: Match) -> list[_Indexed]:
+def _index_concepts(concepts: pl.DataFrame, match: Match) -> tuple[list[_Part], pl.DataFrame]:
     names = lexicon_names(concepts, match)
-    return [part for some in names.iter_slices(_SLICE_NAMES) for part in _index(some, match)]
+    parts = [part for some in names.iter_slices(_SLICE_NAMES) for part in _index(some, match)]
+    return parts, _correctable_words(names if match == "normal" else names.clear())
 
 
-def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
+def _correctable_words(names: pl.DataFrame) -> pl.DataFrame:
+    """The words of disorders, anatomy and chemicals, each with how chemicals use it."""
+    pattern = rf"\b[a-z]{{{misspellings.SHORTEST},{misspellings.LONGEST}}}\b"
+    kind, is_written = pl.col("kind"), pl.col("standing") <= int(Standing.SYNONYM)
+    return (
+        names.filter(is_written, kind != int(Kind.LIVB), kind != int(Kind.OTHER))
+        .select(
+            word=pl.col("name").str.to_lowercase().str.extract_all(pattern),
+            in_chemical=kind == int(Kind.CHEM),
+            is_chemical=(kind == int(Kind.CHEM)) & ~pl.col("name").str.contains(" "),
+        )
+        .explode("word")
+        .drop_nulls()
+        .unique()
+    )
+
+
+def _index(names: pl.DataFrame, match: Match) -> Iterator[_Part]:
     """Each name bare, and also as it is punctuated."""
     words = vocabulary.hash_words(names["name"].to_list(), match)
     bounds = words.text_bounds
@@ -67,7 +115,7 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
     lengths = ends - firsts
 
     entries = np.zeros(len(names), dtype=ENTRY)
-    for field in ("row", "standing", "kind", "in_mesh"):
+    for field in ("row", "standing", "kind", "in_mesh", "is_proper"):
         entries[field] = names[field].to_numpy()
     entries["spelling"] = words.total("spelling", firsts, ends)
     usable = (lengths > 0) & (lengths <= LONGEST_NAME[match])
@@ -77,12 +125,24 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Indexed]:
         is_acronym = entries["capitals"] > 0
         usable &= characters >= np.where(is_acronym, 2, 3)
         usable &= range_sums(words.flagged(vocabulary.NUMBER), firsts, ends) < lengths
-        usable &= ~(names["is_abstract"].to_numpy() & (lengths == 1) & ~is_acronym)
+        usable &= ~(names["is_abstract"].to_numpy() & _is_plain(names, words) & ~is_acronym)
 
     is_punctuated = range_sums(words.split.gaps, np.minimum(firsts + 1, ends), ends) > 0
-    for chosen, punctuation in ((usable, False), (usable & is_punctuated, True)):
+    is_bare = ~(is_punctuated & names["needs_punctuation"].to_numpy())
+    word_keys = np.unique(words.records["key"])
+    for chosen, punctuation in ((usable & is_bare, False), (usable & is_punctuated, True)):
         keys, beginnings = _hash_names(words, firsts[chosen], lengths[chosen], punctuation)
-        yield keys, entries[chosen], beginnings
+        yield _Part(keys, entries[chosen], beginnings, word_keys)
+
+
+def _is_plain(names: pl.DataFrame, words: HashedWords) -> NDArray[np.bool_]:
+    """True of a common word, and of a phrase such as "at the time of"."""
+    firsts, ends = words.text_bounds[:-1], words.text_bounds[1:]
+    common = [word for word, rarity in word_rarities().items() if rarity <= _COMMON]
+    is_ordinary = range_sums(words.flagged(vocabulary.ORDINARY), firsts, ends) == ends - firsts
+    is_function = np.append(words.flagged(vocabulary.FUNCTION), False)
+    is_common = names["name"].str.to_lowercase().is_in(common).to_numpy()
+    return np.asarray(is_common | is_ordinary & (is_function[firsts] | is_function[ends - 1]))
 
 
 def _required_capitals(

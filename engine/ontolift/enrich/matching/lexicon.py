@@ -12,10 +12,10 @@ from ontolift.enrich.matching.vocabulary import HashedWords, Hashes
 from ontolift.settings import Match
 from ontolift.text.splitting import Gap
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise this with any change to how words are split, spelled or hashed, or names are chosen."""
 
-LONGEST_NAME: dict[Match, int] = {"exact": 8, "normal": 24}
+LONGEST_NAME: dict[Match, int] = {"exact": 8, "normal": 100}
 """In words."""
 
 
@@ -27,6 +27,8 @@ class Standing(IntEnum):
     REPHRASED = 2
     NARROWER = 3
     """A kind of the concept, as "renal toxicity" is a kidney disease."""
+    IDIOM = 4
+    """Of no concept: a phrase such as "other hand"."""
 
 
 class Kind(IntEnum):
@@ -36,6 +38,7 @@ class Kind(IntEnum):
     DISO = 1
     ANAT = 2
     CHEM = 3
+    LIVB = 4
 
 
 ENTRY = np.dtype(
@@ -46,6 +49,7 @@ ENTRY = np.dtype(
         ("standing", "u1"),
         ("kind", "u1"),
         ("in_mesh", "?"),
+        ("is_proper", "?"),  # an everyday word unless it has a capital
     ]
 )
 _WHOLE = np.uint64(0xFF51AFD7ED558CCD)
@@ -61,6 +65,7 @@ class Entry(NamedTuple):
     standing: int
     kind: int
     in_mesh: bool
+    is_proper: bool
 
 
 class Hits(NamedTuple):
@@ -79,11 +84,22 @@ class Lexicon:
     entries: NDArray[Any]
     sieve: NDArray[np.uint8]
     """A bit for each name and each beginning of one. It spares most searches of `keys`."""
+    word_keys: Hashes
+    """Of every word in a name, sorted."""
+    targets: NDArray[Any]
+    """The words that a misspelling may stand for, as `misspellings.TARGET`."""
+    deletions: Hashes
+    """The index of `targets`."""
+    types: NDArray[np.bytes_]
+    """The semantic types and groups that concepts have."""
 
-    def scan(self, words: HashedWords, longest: int) -> Hits:
-        """Every name in the words, overlapping ones included, the shorter first."""
-        firsts = np.arange(len(words.records))
-        keys = np.ascontiguousarray(words.records["key"])
+    def has(self, word_key: int) -> bool:
+        place = self.word_keys.searchsorted(np.uint64(word_key))
+        return word_key in self.word_keys[place : place + 1].tolist()
+
+    def scan(self, words: HashedWords, firsts: Indexes, longest: int) -> Hits:
+        """Every name that begins at these words, overlapping ones included, the shorter first."""
+        keys = words.records["key"][firsts]
         found = [Hits(firsts[:0], firsts[:0], firsts[:0])]
         for length in range(1, longest + 1):
             likely = np.flatnonzero(self._in_sieve(keys * _WHOLE))

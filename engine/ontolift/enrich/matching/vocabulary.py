@@ -1,23 +1,32 @@
 """Words as numbers, so that phrases can be hashed and looked up for many texts at once."""
 
+import re
 import struct
 import threading
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
 from ontolift._support.arrays import Indexes, expand_ranges
 from ontolift._support.memo import Memo
+from ontolift.enrich.matching.assertion import TRIGGERS
+from ontolift.enrich.matching.proper_names import HEADS, LOWER_CASE_HEADS
 from ontolift.settings import Match
 from ontolift.text import spelling
 from ontolift.text.splitting import HYPHENS, Gap, Split, split
-from ontolift.text.word_lists import FUNCTION_WORDS, NOTATION, ORDINARY_WORDS
+from ontolift.text.word_lists import (
+    EVERYDAY,
+    FUNCTION_WORDS,
+    NOTATION,
+    ORDINARY_WORDS,
+    word_rarities,
+)
 
 Hashes = NDArray[np.uint64]
 
@@ -26,9 +35,19 @@ ORDINARY = 2
 ACRONYM = 4
 CAPITALS_ONLY = 8
 NUMBER = 16
-CONJUNCTION = 32
-DENIAL = 64
-PARTICIPLE = 128
+LOWER_CASE = 32
+PARTICIPLE = 64
+ADJECTIVE = 128
+MODIFIER = 256
+"""Before a noun, it is part of another term."""
+CODE = 512
+RARE = 1024
+"""It may be a misspelling."""
+CORRECTED = 2048
+# Each of these calls a rule, which reads the text around the word.
+CONJUNCTION = 4096
+ASSERTION_TRIGGER = 8192
+PROPER_HEAD = 16384
 
 PLURAL_BITS = 4
 """The low bits of a spelling count its plurals."""
@@ -36,10 +55,10 @@ LONGEST_SURE_ACRONYM = 5
 """A longer word in capitals is as likely a heading."""
 
 _CONJUNCTIONS = frozenset(("and", "or", "nor"))
-_DENIALS = frozenset(
-    """absence absent denied denies deny denying excluded free lack lacked lacking negative
-    neither never no non nor not ruled t without""".split()
-)
+_PARTICLES = frozenset("down up off out over under near inside self still".split())
+"""Function words that also build terms, such as "Down syndrome" and "off-label use"."""
+_ADJECTIVE_ENDINGS = ("ic", "al", "ar", "ary", "ory", "ous", "ive", "ute", "ed")
+_CODE = re.compile(r"[A-Za-z]{1,2}\d{1,2}")
 
 # A phrase's key is a polynomial in _BASE, modulo 2**64, of the hashes of its pieces. So it
 # does not matter how the pieces are grouped into words, and a key grows word by word.
@@ -79,8 +98,18 @@ class HashedWords:
     def take_as_terms(self, stretches: Sequence[tuple[int, int]]) -> None:
         """In these stretches a word that stands alone, like the keyword "Aged", is not ordinary."""
         _, inside = expand_ranges(*self.split.starts.searchsorted(np.reshape(stretches, (-1, 2)).T))
+        self.split.gaps[inside[self.split.gaps[inside] == Gap.CLAUSE]] = Gap.STOP
         is_alone = (self.split.gaps[inside] == Gap.STOP) & (self.split.gaps[inside + 1] == Gap.STOP)
         self.records["flags"][inside[is_alone]] &= ~np.uint16(ORDINARY)
+
+    def correct(self, words: Indexes, corrections: Sequence[str]) -> None:
+        """Read these words as others."""
+        self.records[words] = np.frombuffer(b"".join(map(_normal_record, corrections)), _RECORD)
+        self.records["flags"][words] |= CORRECTED
+
+    def texts(self, words: Indexes) -> list[str]:
+        edges = zip(self.split.starts[words].tolist(), self.split.ends[words].tolist(), strict=True)
+        return [self.split.joined[start:end] for start, end in edges]
 
     def extend(self, keys: Hashes, words: Indexes, *, punctuation: bool = True) -> Hashes:
         """The keys of phrases after one more word each."""
@@ -108,14 +137,19 @@ def hash_words(texts: Sequence[str], match: Match) -> HashedWords:
     return HashedWords(words, _VOCABULARIES[match].records(words))
 
 
+def word_key(word: str) -> int:
+    """Equal for all forms of a word that match each other."""
+    return int.from_bytes(_normal_record(word)[:8], "little")
+
+
 def _hash(piece: str) -> int:
-    return xxh3_64_intdigest(piece.encode())
+    return int.from_bytes(blake2b(piece.encode(errors="replace"), digest_size=8).digest())
 
 
 def stem(word: str) -> int:
     """A number for a word's first letters, so that "cardiac" meets "cardiology"; 0 if ordinary."""
     lower = word.lower()
-    return 0 if lower in ORDINARY_WORDS else _hash(lower[:5]) >> 5
+    return 0 if lower in ORDINARY_WORDS else int.from_bytes(lower.encode(errors="replace")[:5])
 
 
 _WITHOUT_HYPHENS = str.maketrans("", "", HYPHENS)
@@ -124,7 +158,7 @@ _WITHOUT_HYPHENS = str.maketrans("", "", HYPHENS)
 def _exact_record(word: str) -> bytes:
     plain = unicodedata.normalize("NFC", word).translate(_WITHOUT_HYPHENS).lower()
     key = _hash(plain)
-    return _pack(key, _BASE, key, 0, 0, DENIAL * (plain in _DENIALS), stem(word))
+    return _pack(key, _BASE, key, 0, 0, ASSERTION_TRIGGER * (plain in TRIGGERS), stem(word))
 
 
 def _piece_hashes(piece: str) -> tuple[int, int, int]:
@@ -144,15 +178,22 @@ def _normal_record(word: str) -> bytes:
         spelled += piece_spelling
 
     lower = word.lower()
-    flags = _FLAGS.get(lower, 0) | NUMBER * word.isdigit() | PARTICIPLE * lower.endswith("ed")
-    flags |= ORDINARY * (is_ordinary and len(pieces) == 1)
+    flags = _FLAGS.get(lower, 0) | ORDINARY * (is_ordinary and len(pieces) == 1)
+    if not word.isalpha():
+        flags |= NUMBER if word.isdigit() else CODE * bool(_CODE.fullmatch(word))
+    elif lower.endswith(_ADJECTIVE_ENDINGS):
+        flags |= ADJECTIVE | PARTICIPLE * lower.endswith("ed")
     capitals = 0
-    if word != lower and (len(word) <= 2 or word[1:] != lower[1:]):
+    if word == lower:
+        flags = flags & ~(PROPER_HEAD * (word not in LOWER_CASE_HEADS)) | LOWER_CASE
+    elif len(word) <= 2 or word[1:] != lower[1:]:
         capitals = sum(map(ord, filter(str.isupper, word)))
         in_capitals = len(word) > 1 and word.isalpha() and word.isupper()
-        flags |= ACRONYM | CAPITALS_ONLY * in_capitals
+        flags = flags & ~PROPER_HEAD | ACRONYM | CAPITALS_ONLY * in_capitals
         if len(word) <= LONGEST_SURE_ACRONYM:
             flags = flags & ~ORDINARY | ORDINARY * (word in NOTATION)
+    if len(word) > LONGEST_SURE_ACRONYM and not flags & ORDINARY and lower not in word_rarities():
+        flags |= RARE * (word.isascii() and word.isalpha())
     return _pack(key, scale, head, spelled & 0xFFFFFFFF, capitals & 0xFFFF, flags, stem(word))
 
 
@@ -201,12 +242,17 @@ def _powers(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
 
 
 _ORDINARY = frozenset(map(spelling.standard, ORDINARY_WORDS))
+_LISTED = {
+    ORDINARY: ORDINARY_WORDS,
+    FUNCTION: FUNCTION_WORDS - _PARTICLES,
+    MODIFIER: frozenset(EVERYDAY["modifiers"]),
+    CONJUNCTION: _CONJUNCTIONS,
+    ASSERTION_TRIGGER: TRIGGERS,
+    PROPER_HEAD: HEADS,
+}
 _FLAGS = {
-    word: ORDINARY * (word in ORDINARY_WORDS)
-    | FUNCTION * (word in FUNCTION_WORDS)
-    | CONJUNCTION * (word in _CONJUNCTIONS)
-    | DENIAL * (word in _DENIALS)
-    for word in ORDINARY_WORDS | _CONJUNCTIONS | _DENIALS
+    word: sum(flag for flag, words in _LISTED.items() if word in words)
+    for word in set().union(*_LISTED.values())
 }
 _PIECE_HASHES = Memo(_piece_hashes)
 _VOCABULARIES = {"exact": Vocabulary(_exact_record), "normal": Vocabulary(_normal_record)}

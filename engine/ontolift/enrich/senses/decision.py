@@ -13,6 +13,8 @@ class Decision(Struct, frozen=True):
     scores: dict[str, float] | None = None
     context: tuple[str, ...] = ()
     """The concepts in the text that spoke for the choice, the strongest first."""
+    confidence: float | None = None
+    """That the choice is right. None from a method that cannot tell."""
 
 
 Decisions = dict[int, Decision]
@@ -35,4 +37,7 @@ def choose_first(passages: Sequence[Passage]) -> list[Decisions]:
 
 
 def choose_all(passages: Sequence[Passage]) -> list[Decisions]:
-    return [{at: Decision(ids) for at, ids in ambiguous(passage)} for passage in passages]
+    return [
+        {at: Decision(ids, confidence=1.0) for at, ids in ambiguous(passage)}
+        for passage in passages
+    ]

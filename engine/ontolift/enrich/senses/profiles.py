@@ -7,19 +7,24 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from functools import cache
+from itertools import chain, islice, repeat
+from operator import mul
 from typing import NamedTuple
 
 from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.knowledge import Knowledge
 from ontolift.enrich.matching.vocabulary import stem
 from ontolift.graph.protocol import Concept
+from ontolift.text.word_lists import word_rarities
 from ontolift_loaders.semantic_groups import GROUP_OF
 
 UNIT = 10_000
 """The weight that stands for 1."""
 
 _DECAY = 0.9
+_RAREST = 14
+"""Of `word_rarities`."""
 _MOST_NAMES, _MOST_CHILDREN, _MOST_SIBLINGS, _MOST_PARENTS = 30, 40, 15, 6
 _NAME_WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -30,7 +35,11 @@ class Profile(NamedTuple):
     words: dict[int, int]
     """Stems from the names and definitions of the concept and its relatives."""
     groups: frozenset[str]
-    prior: float
+    is_descriptor: bool
+    """A main heading of MeSH. In a graph without MeSH, every concept counts as one."""
+    descendants: float
+    """A logarithm, as is `names`."""
+    names: float
 
 
 _STEMS = Memo(stem)
@@ -40,14 +49,26 @@ def stems(blanked: str) -> set[int]:
     return set(map(_STEMS.__getitem__, blanked.split()))
 
 
+def dot(few: Weights, many: Weights) -> int:
+    return sum(map(mul, few.values(), map(many.get, few, repeat(0))))
+
+
 class Profiles:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
+        self.has_mesh = "MSH" in knowledge.graph.info.summary.concepts_by_source
         self._children = BatchCache(self._first_children)
         self._names = BatchCache(self._name_stems)
         self.ancestry = BatchCache(self._ancestry)
         """For some senses, the mean of their weighted ancestors."""
         self.of = BatchCache(self._profiles)
+        self.alike = Memo(self._alike)
+        """The similarity of a sense to each of some senses."""
+
+    def _alike(self, sense_and_all: tuple[str, tuple[str, ...]]) -> list[int]:
+        sense, ids = sense_and_all
+        ancestry = self.ancestry((id_,) for id_ in ids)
+        return [UNIT**2 if id_ == sense else dot(ancestry[sense,], ancestry[id_,]) for id_ in ids]
 
     def _ancestry(self, sense_sets: list[tuple[str, ...]]) -> dict[tuple[str, ...], Weights]:
         """Informative and near ancestors weigh most; the dot product of two is a similarity."""
@@ -56,7 +77,7 @@ class Profiles:
         reached = ids.union(*(ancestors[id_] for id_ in ids))
         concepts, size = (
             self._knowledge.concepts(reached),
-            self._knowledge.graph.info.summary.concepts,
+            self._knowledge.graph.size,
         )
         content = {id_: concepts[id_].information_content(size) for id_ in reached}
 
@@ -94,7 +115,14 @@ class Profiles:
                     counts[word] = counts.get(word, 0) + weight * count
             concept = concepts[id_]
             groups = frozenset(GROUP_OF[type_] for type_ in concept.types if type_ in GROUP_OF)
-            return Profile(_dampened(counts), groups, _prior(concept))
+            return Profile(
+                _dampened(counts),
+                groups,
+                is_descriptor=not self.has_mesh
+                or any(code[:5] == "MSH:D" for code in concept.codes),
+                descendants=math.log1p(concept.descendants),
+                names=math.log(len(concept.names)),
+            )
 
         return {id_: profile(id_) for id_ in ids}
 
@@ -115,11 +143,17 @@ class Profiles:
 def _dampened(tenths: dict[int, int]) -> dict[int, int]:
     """Square roots, shrunk for large profiles, which would otherwise meet every text."""
     scale = UNIT / (sum(tenths.values()) / 10 or 1) ** 0.35
-    return {word: round(math.sqrt(count / 10) * scale) for word, count in tenths.items()}
+    informative = _informativeness().get
+    return {
+        word: round(math.sqrt(count / 10) * scale * informative(word, 1.0))
+        for word, count in tenths.items()
+    }
 
 
-def _prior(concept: Concept) -> float:
-    """Log odds before any context. What papers are about has a MeSH record, mostly a descriptor."""
-    is_descriptor = any(code.startswith("MSH:D") for code in concept.codes)
-    # A broad concept collects support from all that lies below it, so it starts a little behind.
-    return 1.2 * ("MSH" in concept.sources) + is_descriptor - 0.08 * math.log1p(concept.descendants)
+@cache
+def _informativeness() -> dict[int, float]:
+    """From 0 for a stem that all abstracts have to 1 for a rare one."""
+    shares: Counter[int] = Counter()
+    for word, rarity in word_rarities().items():
+        shares[stem(word)] += 2 ** (_RAREST - rarity)
+    return {one: max(0, 1 - math.log2(share) / _RAREST) for one, share in shares.items()}

@@ -1,0 +1,341 @@
+"""Whether a mention is denied, doubted or about someone else, in the manner of ConText.
+
+A cue governs one list of mentions beside it. The list goes on for as long as the words between
+two mentions only join them, so each rule here judges one such gap.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from enum import Enum
+from itertools import pairwise
+
+from ontolift._support.memo import Memo
+from ontolift.enrich.matching.passage import END, START, Passage, Span
+from ontolift.text.word_lists import FUNCTION_WORDS, listed_phrases
+
+_LONGEST_GAP = 80
+"""In characters."""
+_MOST_MODIFIERS = 4
+
+_LISTS = {name: frozenset(words) for name, words in listed_phrases("scope").items()}
+_CONJUNCTIONS = {"and", "or", "nor", "/"}
+_AUXILIARIES = set(
+    """is are was were be been has have had do does did can could will would wasn isn weren aren
+    didn hasn remains remained seems seemed appears also all both still now thus""".split()
+)
+_TOKEN = re.compile(r"\w[\w'’]*(?:[-.]\w+)*|\S")
+_NEW_ITEM = re.compile(r"\n\s*\n|(?<!\bof)(?<!,)(?<!\bor)\s*\n\s*(?-i:[^a-z\s]|$)", re.I)
+_BULLET = re.compile(r"\s*\n\s*[-*•]")
+
+_BETWEEN = r"(?:\s+(?:\w+ly|be|been|yet|ever|also))*\s+"
+_CLAUSE_END = (
+    r"(?=\s*(?:[.,;:)\]\n]|$)|\s+(?:\w+ly|and|or|but|in|on|at|by|as|for|after|during|with|when)\b)"
+)
+_ANSWER_END = r"(?=[ \t]*(?:[.,;|\r\n\t]|$|(?-i:[A-Z])[\w ]{0,30}[:?]))"
+_IS_ANSWER = re.compile(_ANSWER_END)
+_LABEL_END = re.compile(r"(?:[:?=\t–—]|\s-)[ \t]*$")
+_SHOUTED = re.compile(r"\s+[A-Z]{3,}\b")
+_WITH_OR_WITHOUT = re.compile(r"(?i)\bwith(?: or | and |/| vs\.? | versus )$")
+_PREPOSITION = re.compile(r"(?i)(\w+) (of|with|in|on|to|from|by|for|after|during) (?:the |an? )?$")
+_QUALIFIES_ANOTHER = re.compile(
+    r"(?i)[- ](?:induced|related|associated|mediated|dependent|resistant|sensitive)\b"
+    rf"| (?:{'|'.join(_LISTS['changes'])})\b"
+)
+_PREDICATE = re.compile(r"(?i) (?:is|was|are|were|has|had|persists|\w{4,}ed)\b")
+_OPENS_CLAUSE = re.compile(r"(?i)(?:^|[.,;:(\n]|\b(?:but|and|that|although|while))\s*$")
+_ITEM_END = re.compile(r"(?i)\s*(?:[.,;)\n]|$|(?:or|and|but)\b)")
+
+_FAMILY_HISTORY = re.compile(r"(?i)family (?:medical )?(?:history|hx)\b|(?-i:FHx?\b(?=:| of))")
+_WHOSE = (
+    r"\b(?:her|his|their|whose|my|\w+['’]s|(?:has|had|have) (?:an?|one|two)|[mp]aternal)"
+    r"(?: (?:\w+er|twin|late|half|two|[mp]aternal|\d+-year-old))* "
+)
+_RELATIVE_AS_SUBJECT = re.compile(rf"(?i)(?:{_WHOSE}|(?:^|[.;:,\n])\s*(?:(?:the|both|one) )?)$")
+_RELATIVE_AS_PLACE = re.compile(r"(?i) (?:in (?:(?:her|his|their|the|an?|both) )?|\()(?:\w+nal )?$")
+_HAS = re.compile(
+    r"(?i)(?: and (?:\w+ ){0,2}?\w+)?(?: (?:also|both|who|\w+ly))*"
+    r"(?:['’]s|:| -| (?:ha[ds]|have|with|died|suffer\w*|developed|takes|took|is|was|are|were)\b)"
+)
+_BACK_TO_PATIENT = re.compile(
+    r"(?i)[.!?;](?!\w)|\n(?!\s*(?-i:[a-z*•-]))|\b(?:but|however|while|whereas|that|because|she|he"
+    r"|I|patient|proband|personal|presents?|presented|told|concerned|worried)\b"
+)
+
+
+class Joint(Enum):
+    """What stands between two mentions."""
+
+    SAME_ITEM = 0
+    COMMA = 1
+    AND = 2
+    OR = 3
+    END = 4
+
+
+def _phrases_by_trigger() -> dict[str, dict[str, list[str]]]:
+    """For each word that can begin a cue, the phrases under each heading that begin with it."""
+    phrases: dict[str, dict[str, list[str]]] = {}
+    for heading, listed in listed_phrases("assertion").items():
+        for phrase in listed:
+            firsts, _, rest = phrase.partition(" ")
+            for first in firsts.split("|"):
+                trigger = "t" if first == "n't" else first.partition("/")[0]
+                own = phrases.setdefault(trigger, {}).setdefault(heading, [])
+                own.append(f"{first} {rest}".strip())
+    return phrases
+
+
+def _compiled(trigger: str) -> list[tuple[str, str, re.Pattern[str]]]:
+    """The attribute, direction and pattern of each kind of cue, in the order to try them."""
+
+    def pattern(phrase: str) -> str:
+        words = phrase.removesuffix(" $").replace("n't", "(?<=n['’])t").split()
+        return _BETWEEN.join(rf"(?:{word})\b" for word in words) + _CLAUSE_END * ("$" in phrase)
+
+    cues = []
+    for heading, phrases in _PHRASES.get(trigger, {}).items():
+        attribute, _, direction = heading.partition(" ")
+        longest_first = sorted(phrases, key=lambda phrase: -phrase.count(" "))
+        ending = _ANSWER_END * (direction == "answer")
+        either = "|".join(map(pattern, longest_first))
+        cues.append((attribute, direction, re.compile(f"(?i)(?:{either}){ending}")))
+    order = ("", "answer", "after", "before", "next")
+    return sorted(cues, key=lambda cue: (order.index(cue[1]), cue[0] == "negated"))
+
+
+_PHRASES = _phrases_by_trigger()
+_CUES = Memo(_compiled)
+TRIGGERS = _PHRASES.keys() | _LISTS["relatives"]
+"""No cue begins with another word."""
+
+
+def mark_assertions(passage: Passage, triggers: list[tuple[int, int]]) -> None:
+    """Apply the cues that begin with these words. A cue uses up the triggers inside it."""
+    text, spans, free = passage.text, passage.spans, 0
+    for start, end in triggers:
+        following = bisect_right(spans, start, key=END)
+        is_near = (following < len(spans) and spans[following].start - end < 2 * _LONGEST_GAP) or (
+            following and start - spans[following - 1].end < _LONGEST_GAP
+        )
+        if start < free or not is_near:
+            continue
+        word = text[start:end].lower()
+        if text[start:end] == "NO":
+            if _is_nitric_oxide(passage, start, end):
+                continue
+            if passage.has_span(start, end):
+                del spans[following]
+        if word in _LISTS["relatives"]:
+            for span in _about_relative(passage, start, end):
+                span.other_person = True
+        elif following == len(spans) or start < spans[following].start:
+            free = _apply_cue(passage, word, start, following)
+        # Otherwise it is part of a name, as in "migraine without aura".
+
+
+def _apply_cue(passage: Passage, word: str, start: int, following: int) -> int:
+    """Mark the scope of the cue at `start`, if there is one, and say where the cue ends."""
+    text, spans = passage.text, passage.spans
+    before = text[max(0, start - 20) : start]
+    for attribute, direction, pattern in _CUES[word]:
+        if not (cue := pattern.match(text, start)):
+            continue
+        if direction == "answer":
+            if not (label := _LABEL_END.search(before)):
+                continue
+            scope = _preceding(passage, following, start - len(label[0]), is_label=True)
+        elif direction == "after":
+            scope = _preceding(passage, following, start)
+        elif not direction or (word == "without" and _WITH_OR_WITHOUT.search(before)):
+            scope = []
+        else:
+            scope = _following(passage, start, cue.end(), at_once=direction == "next")
+            scope = [span for span in scope if not _QUALIFIES_ANOTHER.match(text, span.end)]
+        for span in scope:
+            setattr(span, attribute, True)
+        return cue.end()
+    if word in ("free", "negative") and following and spans[following - 1].end == start - 1:
+        spans[following - 1].negated |= text[start - 1] == "-"
+    return start
+
+
+def _is_nitric_oxide(passage: Passage, start: int, end: int) -> bool:
+    """NO denies only in a shouted line, as the answer in a form, or right before a disorder."""
+    text, following = passage.text, bisect_left(passage.spans, end, key=START)
+    is_answer = _LABEL_END.search(text, max(0, start - 20), start) and _IS_ANSWER.match(text, end)
+    denies_next = any(
+        span.start == end + 1 and span.senses.is_disorder and text[end] == " "
+        for span in passage.spans[following : following + 1]
+    )
+    return not (_SHOUTED.match(text, end) or is_answer or denies_next)
+
+
+def _following(passage: Passage, cue: int, position: int, *, at_once: bool) -> list[Span]:
+    """The list that follows a cue: "no [fever], [cough] or [rash]"."""
+    text, spans = passage.text, passage.spans
+    first = bisect_left(spans, position, key=START)
+    if first == len(spans) or spans[first].start - position > _LONGEST_GAP:
+        return []
+    lead = text[position : spans[first].start]
+    if lead == "-":
+        return [spans[first]] if text[cue] in "nN" and position - cue == len("non") else []
+    has_bullets = lead.startswith(":") and _BULLET.match(lead, 1)
+    if not (has_bullets or _LEADS[lead, at_once]):
+        return []
+
+    scope = [spans[first]]
+    gaps: list[Joint] = []
+    for at in range(first + 1, len(spans)):
+        between = text[scope[-1].end : min(spans[at].start, scope[-1].end + _LONGEST_GAP + 1)]
+        gap = Joint.OR if has_bullets and _BULLET.match(between) else _GAPS[between]
+        is_new_clause = between.startswith(", and") and Joint.COMMA not in gaps
+        if gap is Joint.END or is_new_clause or _closes_bracket(text[cue : spans[at].start]):
+            break
+        scope.append(spans[at])
+        gaps.append(gap)
+    return scope[: 1 + _sure_gaps(text, cue, scope[-1].end, gaps, at_once)]
+
+
+def _sure_gaps(text: str, cue: int, end: int, gaps: list[Joint], at_once: bool) -> int:
+    """A list's last items may begin another clause: "Without aspirin, gout worsens"."""
+    joins = [at for at, gap in enumerate(gaps) if gap is not Joint.SAME_ITEM]
+    if not joins:
+        return len(gaps)
+    last = joins[-1]
+    if gaps[last] is Joint.COMMA and (at_once or not _ITEM_END.match(text, end)):
+        return max((at + 1 for at in joins if gaps[at] is not Joint.COMMA), default=joins[0])
+    is_subject = _OPENS_CLAUSE.search(text[max(0, cue - 12) : cue])
+    if gaps[last] is Joint.AND and _PREDICATE.match(text, end) and not is_subject:
+        return last
+    return len(gaps)
+
+
+def _preceding(passage: Passage, following: int, end: int, *, is_label: bool = False) -> list[Span]:
+    """The list that a cue follows: "[fever] and [rash] were absent"."""
+    text, spans = passage.text, passage.spans
+    if not following or end - spans[following - 1].end > _LONGEST_GAP:
+        return []
+    tail = text[spans[following - 1].end : end]
+    words = _TOKEN.findall(tail.lower())
+    if ("\n" in tail and is_label) or not all(map(_may_precede_cue, words)):
+        return []
+
+    scope, is_list = [spans[following - 1]], False
+    for at in reversed(range(following - 1)):
+        between = text[max(spans[at].end, scope[-1].start - _LONGEST_GAP - 1) : scope[-1].start]
+        gap = _GAPS[between]
+        is_one_subject = gap is Joint.AND and (not words or {"is", "was"} & set(words))
+        is_list |= gap in (Joint.AND, Joint.OR)
+        if (
+            gap is Joint.END
+            or (gap is Joint.COMMA and not is_list)
+            or (is_one_subject and not is_label)
+        ):
+            break
+        if between.startswith(", and") and not text.endswith(", ", 0, spans[at].start):
+            break
+        scope.append(spans[at])
+    # In "patients with gout were excluded" the cue is about the patients.
+    governor = _PREPOSITION.search(text, max(0, scope[-1].start - 30), scope[-1].start)
+    if is_label or not governor or governor[1].lower() in _LISTS["transparent"]:
+        return scope
+    return []
+
+
+def _may_precede_cue(word: str) -> bool:
+    return (
+        word in _AUXILIARIES
+        or word in _LISTS["transparent"]
+        or word in ("-", ":", ")", "'", "’")
+        or word.endswith(("ly", "n'", "n’"))
+    )
+
+
+def _is_lead(lead_and_at_once: tuple[str, bool]) -> bool:
+    """Whether these words, between a cue and a mention, only describe the mention."""
+    lead, at_once = lead_and_at_once
+    if (_NEW_ITEM.search(lead) and not lead.isspace()) or lead.count("\n") > 1:
+        return False
+    words = _TOKEN.findall(lead.lower().removeprefix(":"))
+    if at_once:
+        return words in ([], ["a"], ["an"], ["on"], ["by"], ["with"])
+    items = list(_items(words))
+    is_aside = words[:1] == [","] or (words[-1:] == [","] and len(items) == 2)
+    return not is_aside and all(map(_only_describes, items)) and not _ends_in_verb(words)
+
+
+def _gap(between: str) -> Joint:
+    if len(between) > _LONGEST_GAP or _NEW_ITEM.search(between):
+        return Joint.END
+    words = [word for word in _TOKEN.findall(between.lower()) if word not in "()-"]
+    if not words or words == ["'", "s"] or (words[0] in ("induced", "related") and len(words) == 1):
+        return Joint.SAME_ITEM
+    rest_of_item, *items = _items(words)
+    if not items or _ends_in_verb(words) or any(map(_is_verb, rest_of_item)):
+        return Joint.END
+    if not all(map(_only_describes, (rest_of_item, *items))):
+        return Joint.END
+    if {"or", "nor", "/"}.intersection(words):
+        return Joint.OR
+    if "and" in words:
+        return Joint.END if items[-1] else Joint.AND
+    begins_clause = any(_is_verb(word) or word in _LISTS["affirming"] for word in items[-1])
+    return Joint.END if begins_clause else Joint.COMMA
+
+
+def _items(words: list[str]) -> Iterator[list[str]]:
+    """The runs of words between commas and conjunctions."""
+    cuts = [at for at, word in enumerate(words) if word == "," or word in _CONJUNCTIONS]
+    return (words[start + 1 : end] for start, end in pairwise([-1, *cuts, len(words)]))
+
+
+def _only_describes(words: list[str]) -> bool:
+    """True of "any new" and "clinical signs of", but not of "change in" or "drug reduced"."""
+    modifiers, previous = 0, ""
+    for word in words:
+        if word in ("of", "for", "with") and previous in _LISTS["transparent"]:
+            modifiers = 0
+        elif word not in _LISTS["passed"]:
+            is_predicate = _is_verb(word) and modifiers and not previous.endswith("ly")
+            if word in FUNCTION_WORDS or not word[0].isalnum() or is_predicate:
+                return False
+            modifiers += 1
+        elif word == "the" and modifiers:
+            return False
+        previous = word
+    return modifiers <= _MOST_MODIFIERS
+
+
+def _is_verb(word: str) -> bool:
+    return word in _LISTS["verbs"] or (word.endswith("ed") and "-" not in word)
+
+
+def _ends_in_verb(words: list[str]) -> bool:
+    last = words[-1] if words else ""
+    return last.endswith("s") and not last.endswith(("ss", "us", "is", "'s", "’s"))
+
+
+def _closes_bracket(text: str) -> bool:
+    return text.count(")") > text.count("(")
+
+
+def _about_relative(passage: Passage, start: int, end: int) -> list[Span]:
+    """The mentions in "her mother had ...", "family history of ..." and "... in her mother"."""
+    text, spans = passage.text, passage.spans
+    before = text[max(0, start - 40) : start]
+    cue = _FAMILY_HISTORY.match(text, start)
+    if not cue and text[start:end].lower() not in ("family", "relative", "partner", "parent", "fh"):
+        if place := _RELATIVE_AS_PLACE.search(before):
+            at = start - len(place[0])
+            return _preceding(passage, bisect_right(spans, at, key=END), at, is_label=True)
+        cue = _RELATIVE_AS_SUBJECT.search(before) and _HAS.match(text, end)
+    if not cue:
+        return []
+    reach = cue.end() + 3 * _LONGEST_GAP
+    stop = _BACK_TO_PATIENT.search(text, cue.end() + len(":\n"), reach)
+    edges = cue.end(), stop.start() if stop else reach
+    return spans[slice(*(bisect_left(spans, edge, key=START) for edge in edges))]
+
+
+_LEADS, _GAPS = Memo(_is_lead), Memo(_gap)

@@ -1,0 +1,66 @@
+"""Words inside the names of societies and scales, which do not stand for their own concepts."""
+
+import re
+from bisect import bisect_left, bisect_right
+
+from ontolift.enrich.matching.passage import END, START, Passage
+from ontolift.text.word_lists import EVERYDAY, FUNCTION_WORDS
+
+_ORGANISATIONS = frozenset(EVERYDAY["organisations"])
+HEADS = _ORGANISATIONS.union(EVERYDAY["instruments"])
+"""A proper name has one of these, with a capital."""
+LOWER_CASE_HEADS = frozenset(("scale", "inventory", "questionnaire"))
+"""These need no capital after an author's name: "the Beck depression inventory"."""
+
+_REACH = 80
+_WORD = r"[A-Z][\w'’-]*"
+_BEFORE = re.compile(rf"(?<![\w'’-])(?:{_WORD} (?:(?:and|&) (?=[A-Z]))?)+$")
+_AFTER = re.compile(rf" (?:of|for|on) (?:the )?{_WORD}(?: (?:(?:and|&|of) )?{_WORD})*")
+_AFTER_AUTHOR = re.compile(r"(?<=\b[Tt]he )[A-Z][a-z'’-]+ ((?:[a-z]+ ){1,3})$")
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'’-])[a-z]{4,}")
+_SENTENCE_END = re.compile(r"[.?!]\s|\n")
+
+
+def drop_inside_proper_name(passage: Passage, start: int, end: int) -> None:
+    """Remove the spans that are only a part of the proper name whose head is at these offsets."""
+    text, earliest = passage.text, max(0, start - _REACH)
+    if text[start].islower():
+        described = _AFTER_AUTHOR.search(text, earliest, start)
+        if not described or not FUNCTION_WORDS.isdisjoint(described[1].split()):
+            return
+        first, last = described.start(), end
+    else:
+        before, after = _BEFORE.search(text, earliest, start), _AFTER.match(text, end)
+        first, last = before.start() if before else start, after.end() if after else end
+        if (first, last) == (start, end):
+            return
+        if _is_title(text, first, last):  # Its capitals say nothing of where a name begins.
+            if text[start:end].lower() not in _ORGANISATIONS:
+                return
+            first = start - len(" ".join(text[first:start].split(" ")[-4:]))
+
+    spans = passage.spans
+    low, high = bisect_left(spans, first, key=START), bisect_right(spans, last, key=END)
+    spans[low:high] = [
+        span
+        for span in spans[low:high]
+        if span.start < start < span.end or span.start == start < end < span.end
+    ]
+
+
+def _is_title(text: str, start: int, end: int) -> bool:
+    before = _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1]
+    after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
+    words = _LOWER_CASE_WORD.findall(f"{before} {after}")
+    return (
+        bool(before.strip() or after.strip(" ."))
+        and FUNCTION_WORDS.issuperset(words)
+        and not _is_prose(before, after)
+    )
+
+
+def _is_prose(before: str, after: str) -> bool:
+    """Titles leave small words in lower case, but no verb."""
+    return bool(
+        {"is", "was", "were", "are", "has", "had"}.intersection(f"{before} {after}".split())
+    )
