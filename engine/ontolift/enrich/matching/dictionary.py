@@ -60,7 +60,7 @@ class Dictionary:
         self._admitted = admitted
         self._senses = Memo(self._senses_of)
         self.lookup = BatchCache(self._lookup)
-        """The senses of whole phrases."""
+        """The senses of whole phrases, as they are spelled."""
         self._corrections = BatchCache(
             lambda words: misspellings.corrections(words, ontology.targets, ontology.deletions)
         )
@@ -123,7 +123,9 @@ class Dictionary:
             outside = PLAIN_WORD.findall(f"{phrase[: spans[0].start]} {phrase[spans[0].end :]}")
             return spans[0].senses if outside in ([], ["s"], ["S"]) else NO_SENSES
 
-        found = self.find(hash_words(phrases, self.match))
+        words = hash_words(phrases, self.match)
+        words.records["flags"] &= ~np.uint16(RARE)
+        found = self.find(words)
         return dict(zip(phrases, map(of_whole, phrases, found), strict=True))
 
     def _occurrences(self, words: HashedWords, number: int, hits: Hits) -> Indexes:
