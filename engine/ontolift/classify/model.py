@@ -35,7 +35,6 @@ PARTS = (
     *(FeatureSelector, LanguageModel, LatentFactors, StatisticalPhrases),
     *(ThesisClassifier, ThesisTerms),
 )
-TRUSTED = PARTS
 
 
 class ModelInfo(Struct, frozen=True, kw_only=True):
@@ -91,7 +90,6 @@ class Predictor:
     ) -> Self:
         """Calibrate a classifier that was fitted on these documents."""
         relevant, scores = RelevantScores.of(classifier, documents, y)
-        relevant.thresholds(recall)  # Refuses a recall that these classes cannot have.
         terms = classifier.get_feature_names_out()
         ids = concept_ids(terms)
         names = {m.concepts[0]: m.name for d in documents for m in d.mentions if m.concepts}

@@ -200,6 +200,3 @@ def _from_format_1(node: dict[str, Any]) -> Any:
             name = RENAMED_SINCE_1.get(node["__class__"], node["__class__"])
             return {"class": name, "state": _from_format_1(content) if content else {"dict": []}}
     raise _ForbiddenError(node["__class__"])
-
-
-save_model, load_model = write_model_file, read_model_file

@@ -19,6 +19,7 @@ from ontolift.classify.evaluation.metrics import Outcome
 from ontolift.classify.evaluation.validation import fit_fold, take, validate
 from ontolift.classify.features import BlockCounts
 from ontolift.classify.folds import DocumentFolds, Fold, pooled
+from ontolift.classify.labels import Task
 from ontolift.classify.svm import scores_of_all_classes
 from ontolift.enriched import EnrichedDocument
 from ontolift_loaders.errors import OntoliftError
@@ -96,11 +97,8 @@ class RelevantScores(Struct, frozen=True):
         cut = {}
         for (own, some), inner in zip(copies.items(), rest, strict=False):
             has = members[[at for at, _ in some]]
-            # The final model learned from more than a fold's did, and may score short texts lower.
-            others = np.flatnonzero(~has.any(axis=1))
-            final = fitted.decision_function([some[n][1] for n in others]) if others.size else None
-            drift = 0 if final is None else (final - inner[others]).mean(axis=0)
-            cut[own] = _of_members(inner + np.minimum(drift, 0), has)
+            lowering = _drift(fitted, [copy for _, copy in some], inner, ~has.any(axis=1))
+            cut[own] = _of_members(inner + lowering, has)
         least = LEAST_RECALL if y.ndim == 1 else LEAST_RECALL_OF_A_LABEL
         is_ours = isinstance(fitted, LiftClassifier)  # The thesis's methods keep the SVM's cut.
         return cls(_of_members(whole, members), cut, parts, least if is_ours else None), whole
@@ -112,11 +110,6 @@ class RelevantScores(Struct, frozen=True):
     def thresholds(self, recall: float | None, shape: str = " ".join(PARTS)) -> Array:
         """The decision scores above which a record of this shape is given each label."""
         if not self.whole:
-            if recall:
-                raise OntoliftError(
-                    "A recall can be set only for yes-or-no labels. Leave `recall=` out, or set "
-                    "one class against the others with `positive=` when training."
-                )
             return np.zeros(1)
         if recall and not shape:  # Nothing speaks against a record without text.
             return np.full(len(self.whole), -math.inf)
@@ -148,6 +141,16 @@ class RelevantScores(Struct, frozen=True):
 
     def _like(self, shape: str) -> list[list[float]]:
         return self.cut.get(_within(shape, self.parts), self.whole)
+
+
+def check_recall(recall: float | None, task: Task) -> None:
+    if recall is not None and not 0 < recall < 1:
+        raise OntoliftError("For `recall=`, give a share between 0 and 1, such as 0.95.")
+    if recall and task == "multiclass":
+        raise OntoliftError(
+            "A recall can be set only for yes-or-no labels. Leave `recall=` out, or set one class "
+            "against the others with `positive=` when training."
+        )
 
 
 def shape(document: EnrichedDocument) -> str:
@@ -193,7 +196,7 @@ def _inner_scores(
     """A score for each document that `fitted` learned from, by a model that did not.
 
     The scores of `copies` follow, each given with its original's position. One of a document
-    without a label is scored by a model that did learn from it, to be compared with `fitted`.
+    that is irrelevant is scored by a model that did learn from it, for `_drift`.
     """
     is_default = isinstance(fitted, LiftClassifier)
     if is_default and not copies:
@@ -208,6 +211,14 @@ def _inner_scores(
         return pooled([validate(fitted, X, y, fold).scores for fold in folds], folds)
     scores = Trials(BlockCounts(X), y, folds).scores(fitted.hyperparameters_) - fitted.offsets_
     return np.concatenate([fitted.held_out_, scores[originals:]])
+
+
+def _drift(fitted: Any, X: Sequence[EnrichedDocument], inner: Array, irrelevant: Array) -> Any:
+    """How much lower than the folds' models `fitted` scores these, for having learned from more."""
+    if not irrelevant.any():
+        return 0.0
+    final = fitted.decision_function(take(X, np.flatnonzero(irrelevant)))
+    return np.minimum((final - inner[irrelevant]).mean(axis=0), 0)
 
 
 def _recall_above(relevant: Sequence[float], threshold: float) -> Estimate:

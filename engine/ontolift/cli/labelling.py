@@ -5,7 +5,7 @@ A command with a parameter `labelling: Labelling` gets them all from `@reads_lab
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import ontolift as ol
 from ontolift.cli.console import counting
@@ -37,16 +37,6 @@ class Labelling:
 
     def read(self, inputs: Inputs) -> "ol.LabelledData":
         return ol.read_labelled(inputs, **asdict(self), progress=counting)
-
-    @property
-    def files(self) -> list[Path]:
-        return [self.relevant] if self.relevant else []
-
-    def training_corpus(self, inputs: Inputs) -> Any:
-        from ontolift.classify.corpus import Corpus
-
-        data = self.read(inputs)
-        return Corpus(data.documents, data.y), data.classes
 
 
 reads_labels = option_group("labelling", Labelling)

@@ -9,10 +9,6 @@ import typer
 
 from ontolift.cli.options import listed, option_group, option_in
 
-STRATEGIES = "add replace only"
-SELECTIONS = "df tf dia ig mi chi2 ngl rs or gss cdr"
-WEIGHTINGS = "tfidf lm lm-original lsi"
-
 RecallOption = Annotated[
     float | None,
     typer.Option(
@@ -44,12 +40,14 @@ def _method(
     concept_weight: Annotated[
         str | None, _list("NUMBER", "Default preset: concepts' weight, where words have 1.")
     ] = None,
-    strategy: Annotated[str | None, _list("NAME", f"Thesis: {STRATEGIES}.")] = None,
-    selection: Annotated[str | None, _list("NAME", f"Thesis: {SELECTIONS}.")] = None,
+    strategy: Annotated[str | None, _list("NAME", "Thesis: add replace only.")] = None,
+    selection: Annotated[
+        str | None, _list("NAME", "Thesis: df tf dia ig mi chi2 ngl rs or gss cdr.")
+    ] = None,
     features: Annotated[str | None, _list("N|all", "Thesis: how many terms to keep.")] = None,
     min_df: Annotated[str | None, _list("SHARE", "Thesis: drop rarer terms.")] = None,
     max_df: Annotated[str | None, _list("SHARE", "Thesis: drop commoner terms.")] = None,
-    weighting: Annotated[str | None, _list("NAME", f"Thesis: {WEIGHTINGS}.")] = None,
+    weighting: Annotated[str | None, _list("NAME", "Thesis: tfidf lm lm-original lsi.")] = None,
     factors: Annotated[str | None, _list("N", "Thesis: how many factors LSI keeps.")] = None,
     kernel: Annotated[str | None, _list("NAME", "Thesis: linear quadratic rbf.")] = None,
     phrases: Annotated[

@@ -12,10 +12,10 @@ from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread
 from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.labels import Task, require_enough
 from ontolift.classify.presets import Method
-from ontolift.classify.recall import validate_with_thresholds
+from ontolift.classify.recall import check_recall, validate_with_thresholds
 from ontolift.execution import Progress, run
 from ontolift.workflows.labelled import LabelledData, as_labelled
-from ontolift.workflows.predict import Graph, checked_recall
+from ontolift.workflows.predict import Graph
 from ontolift.workflows.train import enricher_for
 from ontolift_loaders.documents import Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings
@@ -101,8 +101,9 @@ def evaluate(
         raise OntoliftError("Give `test=` or `test_from_year=`, not both.")
     if folds < 2 or repeats < 1:
         raise OntoliftError("`folds=` must be 2 or more, and `repeats=` 1 or more.")
-    method, recall = Method.of(preset, options), checked_recall(recall)
+    method = Method.of(preset, options)
     data = as_labelled(data, label, progress)
+    check_recall(recall, data.classes.task)
     method.require_within_limits(len(data))
     with collecting_warnings() as warnings:
         if test is not None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.model import Predictor
-from ontolift.classify.recall import DOUBTS, Estimate, shape
+from ontolift.classify.recall import DOUBTS, Estimate, check_recall, shape
 from ontolift.enriched import EnrichedDocument
 from ontolift.execution import Progress, run_into, run_on_documents
 from ontolift.formats.rankings import SUFFIXES, RankedRecords, scored_lines
@@ -20,7 +20,7 @@ from ontolift.graph.protocol import OntologyGraph
 from ontolift.graph.store import Location
 from ontolift.workflows.enrichment import OnDemandEnricher
 from ontolift_loaders.documents import SECTIONS, Document, Inputs, Readable, as_documents
-from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
+from ontolift_loaders.errors import collecting_warnings, warn
 from ontolift_loaders.io import Target, check_output
 from ontolift_loaders.phrasing import counted
 
@@ -128,9 +128,9 @@ class Model:
         inputs, info = Inputs.of(documents), self.predictor.info
         files = [*inputs.paths, *self._sources, *filter(None, [self._file])]
         check_output(output, SUFFIXES, inputs=files)
-        recall = checked_recall(recall) or info.recall
+        check_recall(recall, info.classes.task)
+        recall = recall or info.recall
         sections = set(info.sections) & set(inputs.sections)
-        self.predictor.relevant.thresholds(recall)  # Refuses one that these classes cannot have.
         with (
             collecting_warnings() as warnings,
             self._enricher() as enricher,
@@ -158,8 +158,8 @@ class Model:
         if info.classes.task == "binary":
             threshold, positive = self._least_score(recall), self.classes[1]
             summary = (
-                f'{summary[:-1]}; {labels[positive]:,} are "{positive}", which takes a score above '
-                f"{threshold:.3g}."
+                f'{summary[:-1]}; {labels[positive]:,} labelled "{positive}", which takes a '
+                f"score above {threshold:.3g}."
             )
             if lowered := [s for s in shapes if self._least_score(recall, s) < threshold]:
                 summary += (
@@ -236,12 +236,6 @@ class Model:
 def load_model(path: str | PathLike[str], graph: Graph = None) -> Model:
     """Read a file that `train` wrote. The graph is opened only for records that need it."""
     return Model(Predictor.load(path), graph, _file=Path(path).absolute())
-
-
-def checked_recall(recall: float | None) -> float | None:
-    if recall is not None and not 0 < recall < 1:
-        raise OntoliftError("For `recall=`, give a share between 0 and 1, such as 0.95.")
-    return recall
 
 
 def _named(counts: Counter[str], prefix: str) -> dict[str, int]:

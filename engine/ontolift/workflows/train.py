@@ -10,12 +10,13 @@ from ontolift.classify.default import LiftClassifier, significantly_better
 from ontolift.classify.evaluation import NAMES, Outcome
 from ontolift.classify.model import Predictor
 from ontolift.classify.presets import Method
+from ontolift.classify.recall import check_recall
 from ontolift.execution import Progress
 from ontolift.formats.features import legend_of, write_arff, write_svmlight
 from ontolift.formats.rankings import SUFFIXES
 from ontolift.workflows.enrichment import OnDemandEnricher, needs_of
 from ontolift.workflows.labelled import LabelledData, as_labelled
-from ontolift.workflows.predict import Graph, Model, checked_recall
+from ontolift.workflows.predict import Graph, Model
 from ontolift_loaders.documents import Document, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import MODEL, Target, check_output
@@ -70,8 +71,9 @@ def train(
     cross-validation. `recall` is kept in the model, for `rank`. `output` saves the model, and
     `arff` and `svmlight` write the training records' features for other tools.
     """
-    method, recall = Method.of(preset, options), checked_recall(recall)
+    method = Method.of(preset, options)
     data = as_labelled(data, label, progress)
+    check_recall(recall, data.classes.task)
     method.require_within_limits(len(data))
     files = [*data.files, *method.files]
     _check_outputs(output, arff, svmlight, files)

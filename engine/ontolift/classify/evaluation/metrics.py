@@ -138,11 +138,6 @@ def work_saved(relevant: Array, scores: Array, recall: float = 0.95) -> float:
     return float((scores < found[needed - 1]).mean() - (1 - recall))
 
 
-def confusion(task: Task, y: Array, predicted: Array, classes: int) -> list[Counts]:
-    truths, guesses = by_class(task, y, classes), by_class(task, predicted, classes)
-    return list(map(Counts.of, truths.T, guesses.T))
-
-
 def by_class(task: Task, y: Array, classes: int) -> Array:
     """Class numbers as a true-or-false column for each column of scores."""
     members: Array = y[:, None] == np.arange(classes) if task == "multiclass" else y > 0
