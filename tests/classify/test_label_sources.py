@@ -140,6 +140,8 @@ MEANT = {"a", "b", "c", "0000335", "Lee, 2004"}
     "text",
     [
         f"{SICI}\r\n10.1000/ab\r\n\r\n31000001\r\n335\r\nLee, 2004\r\n",
+        f"{SICI}\nb\n31,000,001\n335\nLee, 2004",
+        f"{SICI}\nb\n3.1000001E+07\n335\nLee, 2004",
         f"{SICI};10.1000/ab; 31000001.0,335\nLee, 2004",
         f'https://doi.org/{SICI}\ndoi:10.1000/AB\nPMID: 31000001\t0000335\n"Lee, 2004"',
     ],

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from ontolift.classify.labels import Label, LabelError, parse_label, split_at_co
 from ontolift.classify.recall import Screened
 from ontolift_loaders.documents import Document, read_documents
 from ontolift_loaders.documents.duplicates import find_duplicates
+from ontolift_loaders.documents.fields import whole_number
 from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.io import plain_name, read_table
 from ontolift_loaders.lists import read_lines
@@ -36,6 +37,8 @@ CHANCE = 0.01
 
 _ID_COLUMNS = {"pmid": ["pmid", "pubmed id"], "doi": ["doi"], "id": ["id", "record id", "key"]}
 _ID_PREFIX = re.compile(r"^(?:https?://(?:(?:dx\.)?doi\.org|pubmed[\w.]*)/|(?:doi|pmid):? *(?=\d))")
+# A PMID as a spreadsheet shows it, such as 31,000,003.
+_GROUPED = re.compile(r"\d{1,2}([,.'\s])\d{3}\1\d{3}")
 # A semicolon belongs to a DOI, unless a space or another DOI follows it.
 _ID = re.compile(r"[^,;\t]*10\.\d+/(?:[^,;\s]|;(?=[^\s;])(?![^,;\t]*10\.\d+/))*|[^,;\t]+")
 
@@ -229,9 +232,11 @@ def _with_ids(documents: Sequence[Document], lines: Iterable[str]) -> tuple[set[
         for id_ in map(_plain_id, filter(None, (document.id, document.pmid, document.doi))):
             exact[id_].add(at)
             unpadded[id_.lstrip("0")].add(at)  # Spreadsheets drop the zeros before a number.
-    ids = (
-        _plain_id(id_) for s in lines for id_ in ([s] if _plain_id(s) in exact else _ID.findall(s))
+    entries = (
+        [line] if _plain_id(line) in exact or _GROUPED.fullmatch(line) else _ID.findall(line)
+        for line in lines
     )
+    ids = map(_plain_id, chain.from_iterable(entries))
     holders = {id_: exact.get(id_) or unpadded.get(id_.lstrip("0"), set()) for id_ in ids if id_}
     shared = {id_: sorted(places) for id_, places in holders.items() if len(places) > 1}
     groups = find_duplicates(documents).groups if shared else []
@@ -248,4 +253,5 @@ def _with_ids(documents: Sequence[Document], lines: Iterable[str]) -> tuple[set[
 
 
 def _plain_id(text: str) -> str:
-    return _ID_PREFIX.sub("", tidy(text.strip('" ')).casefold()).rstrip("/")
+    plain = _ID_PREFIX.sub("", tidy(whole_number(text.strip('" '))).casefold()).rstrip("/")
+    return re.sub(r"\D", "", plain) if _GROUPED.fullmatch(plain) else plain
