@@ -161,6 +161,13 @@ def test_a_summary_carries_the_warnings(graph, tmp_path):
     assert list(ol.read_enriched(tmp_path / "out.parquet")) == []
 
 
+def test_a_stream_that_was_begun_goes_on_where_it_is(graph, tmp_path):
+    (tmp_path / "notes.csv").write_text("\n".join(["text", *TEXTS]))
+    stream = ol.read_documents(tmp_path / "notes.csv")
+    next(stream)
+    assert ol.enrich_corpus(stream, tmp_path / "out.jsonl", graph=graph).documents == 2
+
+
 def test_disambiguate_has_a_twin(cli, graph, tmp_path):
     case = {"text": TEXTS[1], "term": "MS", "candidates": ["sclerosis", "stenosis"], "mine": 1}
     (tmp_path / "cases.jsonl").write_text(json.dumps(case))

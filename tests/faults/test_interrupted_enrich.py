@@ -130,6 +130,16 @@ def test_a_run_with_other_options_leaves_finished_work_alone(
     assert "Resumed after 240 documents" in cli(*command).err
 
 
+def test_a_run_can_be_finished_from_another_folder(
+    cli, corpus, graph, results, small_batches, monkeypatch
+):
+    (corpus / "21.csv").write_text('id,title\n1,"never closed\n')
+    assert cli("enrich", corpus, "-o", results / "out.jsonl").code == 1
+    (corpus / "21.csv").unlink()
+    monkeypatch.chdir(results)
+    assert "Resumed after 240" in cli("enrich", f"../{corpus.name}", "-o", "out.jsonl").err
+
+
 def test_a_lock_that_is_given_up_as_another_run_takes_it_admits_one_run(tmp_path, monkeypatch):
     output, flock = tmp_path / "out.jsonl", fcntl.flock
     first, third = resuming._locked(output), resuming._locked(output)

@@ -53,6 +53,8 @@ class Enricher:
         explain: bool = False,
         **chosen: Any,
     ) -> None:
+        if settings and preset:
+            raise TypeError("Give settings or a preset, not both.")
         self.settings, self.explain = settings_of(settings or preset, **chosen), explain
         with ExitStack() as opened:
             given = opened.enter_context(using_graph(graph))
@@ -80,7 +82,7 @@ class Enricher:
 
     def enrich_text(self, text: str) -> EnrichedDocument:
         """Enrich one text."""
-        return _unshared(self.enrich_batch([Document(id="1", body=text)])[0])
+        return next(self.enrich([text]))
 
     def disambiguate(self, cases: Any) -> Iterator[dict[str, Any]]:
         """Add a "sense" and the candidates' "scores" to each case: from a file, dicts or a frame.

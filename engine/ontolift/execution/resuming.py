@@ -95,7 +95,7 @@ def run_into(
     """
     inputs, shown = Inputs.of(documents), progress or (lambda items, *_: items)
     output = None if output is None else Path(output)
-    paths = inputs.files()
+    paths = inputs.files() if inputs.held is None else []
     files = [FileVersion.of(path).absolute() for path in paths]
     documents = shown(inputs.read(paths or None), "Documents", None)
     if output is None or (output.exists() and not output.is_file()):
@@ -106,7 +106,8 @@ def run_into(
         yield Lines(_pieces=pieces)
         return
 
-    reading = repr(replace(inputs, paths=[path.absolute() for path in inputs.paths]))
+    named = [Path(os.path.normpath(path.absolute())) for path in inputs.paths]
+    reading = repr(replace(inputs, paths=named))
     digests = _digest(version("ontolift"), key, reading), _digest(files, bool(scheduler))
     with _unfinished(output, *digests, resume=resume) as folder:
         if not scheduler:
@@ -222,7 +223,7 @@ def _unfinished(output: Path, job: str, inputs: str, *, resume: bool) -> Iterato
     folder = output.with_name(f".{output.name}.{job}.unfinished")
     begun_on = folder / "inputs"
     with _locked(output):
-        earlier = set(output.parent.glob(f".{glob.escape(output.name)}.{'?' * 16}.unfinished"))
+        earlier = set(output.parent.glob(f".{glob.escape(output.name)}.{'?' * 32}.unfinished"))
         is_same = folder in earlier and (not begun_on.exists() or begun_on.read_text() == inputs)
         if resume and not earlier:
             logger.info("There is no unfinished %s, so this run starts afresh.", output.name)
@@ -274,8 +275,9 @@ def _total(receipts: Iterable[Receipt]) -> Counter[str]:
 
 
 def _batch_key(batch: Batch) -> str:
-    return hashlib.sha256(repr(batch.values()).encode()).hexdigest()
+    """By content alone: a file may be named by another path, or be touched."""
+    return _digest(batch.values(without="file"))
 
 
 def _digest(*values: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(values, enc_hook=repr)).hexdigest()[:16]
+    return hashlib.sha256(msgspec.json.encode(values, enc_hook=repr)).hexdigest()[:32]

@@ -64,8 +64,8 @@ class Batch(list[Document]):
 
     sent = tuple(field.name for field in fields(Document))
 
-    def values(self) -> list[tuple[Any, ...]]:
-        return list(map(attrgetter(*self.sent), self))
+    def values(self, without: str = "") -> list[tuple[Any, ...]]:
+        return list(map(attrgetter(*(name for name in self.sent if name != without)), self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _documents, (self.sent, self.values())

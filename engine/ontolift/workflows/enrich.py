@@ -92,7 +92,7 @@ def enrich_corpus(
             else:
                 made, job = enricher.provenance, partial(_lines, enricher, format)
                 with run_into(
-                    target,
+                    output,
                     job,
                     inputs,
                     key=(made, explain, format),
