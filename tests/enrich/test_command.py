@@ -38,6 +38,7 @@ def test_json_lines_keep_order_labels_and_year(run):
     first, second, empty = records(result)
     assert (first["id"], first["label"], first["year"]) == ("a", "1", 2012)
     assert first["input_tokens"] == "mine"
+    assert 0.5 < first["mentions"][1].pop("confidence") <= 1
     assert first["mentions"][1] == {
         "start": 16,
         "end": 28,

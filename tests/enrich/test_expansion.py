@@ -31,6 +31,10 @@ def test_strategies(enrich, settings, words):
     assert enrich(TEXT, depth=1, **settings).tokens == [*words.split(), "mi", *PARENTS]
 
 
+def test_a_word_that_a_line_break_cut_is_one_token(enrich):
+    assert enrich("an obser-\nvation").tokens == ["an", "observation"]
+
+
 def test_senses_that_share_an_ancestor_add_it_once(enrich):
     tokens = enrich("MS", wsd="all").tokens
     assert tokens == ["sclerosis", "stenosis", "nervous", "disease", "heart-disease"]

@@ -37,4 +37,5 @@ def tokens(
 
 
 def _lower_words(blanked: str) -> list[str]:
-    return blanked.lower().split()
+    # A soft hyphen stands for a line break inside a word.
+    return blanked.lower().replace("\u00ad", "").split()
