@@ -82,11 +82,12 @@ class Source:
     def encoding(self) -> str:
         if self._named_encoding:
             return self._named_encoding
-        import chardet
-
         stream = self.rewound()
         blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-        sample = next(filterfalse(bytes.isascii, blocks), b"")
+        if not (sample := next(filterfalse(bytes.isascii, blocks), None)):
+            return "utf-8"
+        import chardet
+
         return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
     @contextmanager
