@@ -10,6 +10,7 @@ from ontolift_loaders.documents.fields import pmid_in
 from ontolift_loaders.io import Source
 
 PASSAGE = re.compile(r"\ufeff?([^|\t\r\n]+)\|([ta])\|")
+OFFSET = re.compile(r"\d{1,12}")
 START = re.compile(r"\s*+[^|\t\r\n]+\|t\|")
 
 
@@ -43,7 +44,9 @@ def read_pubtator(source: Source) -> Iterator[tuple[Document, list[Annotation]]]
         elif document and passage and passage[1].strip() == document.id and not document.abstract:
             document = replace(document, abstract=line[passage.end() :])
         elif document and len(cells) >= 4 and cells[0].strip() == document.id:
-            if cells[1].isdecimal() and cells[2].isdecimal():  # The others are relations.
+            if OFFSET.fullmatch(cells[1]) and OFFSET.fullmatch(
+                cells[2]
+            ):  # The others are relations.
                 text, kind, concept = [*cells[3:], "", ""][:3]
                 shift = 0 if document.title else 1  # `text` has no space after an empty title.
                 start, end = int(cells[1]) - shift, int(cells[2]) - shift
