@@ -1,5 +1,6 @@
 from . import analysis as analysis
 from . import classify as classify
+from . import demo as demo
 from . import graph as graph
 from . import relations as relations
 from . import study as study

@@ -3,6 +3,7 @@
 import logging
 import sys
 from importlib import metadata
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -71,6 +72,9 @@ class _FlagFormatter(logging.Formatter):
 
 def main() -> None:
     collect_garbage_rarely()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setFormatter(_FlagFormatter())
     logging.basicConfig(handlers=[handler])
