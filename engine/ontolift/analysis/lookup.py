@@ -18,6 +18,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ontolift._support.derived import derived
+from ontolift.enrich.codes import SOURCE_ALIASES
 from ontolift.enrich.matching.dictionary import Dictionary
 from ontolift.enrich.matching.lexicon_cache import open_lexicon
 from ontolift.graph.protocol import Concept, OntologyGraph
@@ -30,13 +31,6 @@ logger = logging.getLogger(__name__)
 _SUGGESTED = 8
 _LISTED = 25
 _MOST_TYPOS = 3
-
-_SAME_PREFIXES = (
-    {"msh:", "mesh:"},
-    {"snomedct_us:", "snomedct:", "snomed:", "sctid:"},
-    {"nci:", "ncit:"},
-    {"rxnorm:", "rxcui:"},
-)
 
 
 class Named(Struct, frozen=True):
@@ -165,10 +159,10 @@ def _by_variant(graph: OntologyGraph, terms: Sequence[str]) -> dict[str, tuple[s
 def _spellings(key: str) -> set[str]:
     """A key, and the other ways in which it is written if it is a code."""
     plain = re.sub(r"^([a-z]+)_(\d+)$", r"\1:\2", key.removeprefix("umls:"))
-    source, colon, rest = plain.partition(":")
-    prefix = source + colon
-    prefixes = next((same for same in _SAME_PREFIXES if prefix in same), {prefix})
-    return {key, *(other + rest.strip() for other in prefixes)}
+    prefix, colon, rest = plain.partition(":")
+    source = SOURCE_ALIASES.get(prefix.upper(), prefix.upper())
+    aliases = [alias for alias, meant in SOURCE_ALIASES.items() if colon and meant == source]
+    return {key, plain, *(f"{other.lower()}{colon}{rest.strip()}" for other in (source, *aliases))}
 
 
 def _misspelt(names: pl.LazyFrame, key: str) -> list[str]:
