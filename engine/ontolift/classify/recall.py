@@ -30,7 +30,8 @@ LEAST_RECALL = 0.8
 """The best F1 for a rare class comes from passing hardly anything, which no screener wants."""
 LEAST_RECALL_OF_A_LABEL = 0.5
 MOST_CUT = 400
-"""This many documents of each class place a threshold well enough."""
+"""This many relevant documents place a threshold well enough."""
+IRRELEVANT_CUT = 100
 
 Screened = Literal["sample", "ranking", "top"]
 """What was labelled: records as they came, all or part of a ranking, or a ranking's top alone."""
@@ -89,8 +90,9 @@ class RelevantScores(Struct, frozen=True):
             wanted = {_within(own, parts) for own in shapes}
             smaller = [own for own in smaller if own in wanted]
         shuffled = np.random.default_rng(0).permutation(len(y))
-        strata = [*members.T, ~members.any(axis=1)]
-        sample = np.unique(np.concatenate([shuffled[s[shuffled]][:MOST_CUT] for s in strata]))
+        chosen = [shuffled[column[shuffled]][:MOST_CUT] for column in members.T]
+        chosen.append(shuffled[~members[shuffled].any(axis=1)][:IRRELEVANT_CUT])
+        sample = np.unique(np.concatenate(chosen))
         copies = {own: some for own in smaller if (some := _cut_copies(X, sample, own))}
         scores = _inner_scores(fitted, X, y, [copy for some in copies.values() for copy in some])
         whole, *rest = np.split(scores, np.cumsum([len(y), *map(len, copies.values())]))
