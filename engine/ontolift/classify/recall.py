@@ -98,8 +98,8 @@ class RelevantScores(Struct, frozen=True):
         whole, *rest = np.split(scores, np.cumsum([len(y), *map(len, copies.values())]))
         cut = {}
         for (own, some), inner in zip(copies.items(), rest, strict=False):
-            has = members[[at for at, _ in some]]
-            lowering = _drift(fitted, [copy for _, copy in some], inner, ~has.any(axis=1))
+            has: Array = members[[at for at, _ in some]]
+            lowering = _drift(fitted, [copy for _, copy in some], inner, has.sum(axis=1) == 0)
             cut[own] = _of_members(inner + lowering, has)
         least = LEAST_RECALL if y.ndim == 1 else LEAST_RECALL_OF_A_LABEL
         is_ours = isinstance(fitted, LiftClassifier)  # The thesis's methods keep the SVM's cut.
