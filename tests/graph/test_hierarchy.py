@@ -54,6 +54,18 @@ def test_a_classification_places_only_what_has_no_other_parent(tmp_path):
     assert tables.info.summary.edges_by_source == {"ICD9CM": 3, "MEDLINEPLUS": 2, "MSH": 1}
 
 
+def test_a_syndrome_is_no_kind_of_the_chemical_under_which_it_is_indexed(tmp_path):
+    atoms = [*numbered(2), atom("C3", "Lysine intolerance", term_type="NM")]
+    rows = [
+        row for up in ("C1", "C2") for row in both_ways("C3", "RB/mapped_from", up, "RN/mapped_to")
+    ]
+    types = {"C1": "T047", "C2": "T116", "C3": "T047"}
+    tables = built(tmp_path, atoms, rows, types)
+    assert edges_of(tables).keys() == {("C3", "C1")}
+    assert edges_of(tables, "filed_under").keys() == {("C3", "C2")}
+    assert len(built(tmp_path, atoms, rows, types, hierarchy="MSH").isa) == 2
+
+
 def test_a_graph_left_with_no_hierarchy_says_how_to_get_one(tmp_path, caplog):
     built(tmp_path, numbered(2), isa("C1", "C2", source="MEDLINEPLUS"))
     assert 'hierarchy="all"' in caplog.text

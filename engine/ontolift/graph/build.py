@@ -39,7 +39,7 @@ def build_graph(
     members = merging.members
     concepts = concept_table(ontology, members)
     edges, self_loops, dangling = _stated_edges(ontology, members)
-    edges = hierarchy.place_in_classifications(edges, _groups(concepts))
+    edges = hierarchy.judged(edges, _groups(concepts), _supplements(ontology, members))
     relations = _stated_relations(ontology, merging)
 
     reasons, root_edges = dict[int, str](), edges.clear()
@@ -157,6 +157,13 @@ def _groups(concepts: pl.DataFrame) -> NDArray[np.int64]:
     groups = np.full(len(concepts), ANY_GROUP)
     groups[typed["concept"].to_numpy()] = typed["groups"].to_numpy()
     return groups
+
+
+def _supplements(ontology: OntologyTables, members: pl.DataFrame) -> pl.Series:
+    """The rows of MeSH's supplementary records; none if MeSH's parents were asked for as such."""
+    is_chosen = not {"all", "MSH"}.isdisjoint(ontology.hierarchy)
+    records = ontology.names.filter(pl.lit(not is_chosen), source="MSH", term_type="NM")
+    return members.join(records, left_on="member", right_on="concept", how="semi")["row"]
 
 
 def _rows_of(ids: Collection[str], members: pl.DataFrame) -> pl.Series:

@@ -15,18 +15,21 @@ IS_A, CLASSIFIED, FILED = range(3)
 """How firmly a source states an edge, firmest first."""
 
 
-def place_in_classifications(stated: pl.DataFrame, groups: NDArray[np.int64]) -> pl.DataFrame:
+def judged(stated: pl.DataFrame, groups: NDArray[np.int64], supplements: pl.Series) -> pl.DataFrame:
     """Say of each stated edge whether it `is_isa`, given the semantic `groups` of each row.
 
-    A classification's edge is if its child has no other parent, unless it leaves the child's
-    semantic group, as when a symptom is classed under an organ. A heading may be a mere idea.
+    A classification's edge is if its child has no other parent. Neither it nor the edge from one
+    of MeSH's supplementary records (`supplements`) to a heading may leave the child's group, as a
+    syndrome does that is indexed under a chemical. A heading may be a mere idea, though.
     """
     child, parent, firmness = (stated[column].to_numpy() for column in (*ENDS, "firmness"))
-    has_parent = np.zeros(len(groups), dtype=bool)
-    has_parent[child[firmness == IS_A]] = True
     fits = ((groups[child] | GROUP_BITS["CONC"]) & groups[parent]) != 0
+    is_indexed = (stated["source"] == "MSH") & stated["child"].is_in(supplements.implode())
+    is_kind = (firmness == IS_A) & (fits | ~is_indexed.to_numpy())
+    has_parent = np.zeros(len(groups), dtype=bool)
+    has_parent[child[is_kind]] = True
     is_placed = (firmness == CLASSIFIED) & ~has_parent[child] & fits
-    return stated.with_columns(is_isa=(firmness == IS_A) | is_placed)
+    return stated.with_columns(is_isa=is_kind | is_placed)
 
 
 def overruled_edges(isa: pl.DataFrame) -> pl.DataFrame:
