@@ -26,6 +26,7 @@ from ontolift.cli import (
     stats,
     study,
     train,
+    tune,
 )
 from ontolift.cli.console import err, with_flags
 from ontolift.execution.pool import collect_garbage_rarely
@@ -33,7 +34,7 @@ from ontolift_loaders.errors import OntoliftError
 
 PANELS = {
     "Getting a graph": (demo, fetch, load, neo4j),
-    "Enriching text": (enrich, convert, disambiguate, score),
+    "Enriching text": (enrich, convert, disambiguate, score, tune),
     "Learning from it": (train, predict, evaluate, study, relations),
     "Exploring the graph": (concept, similarity, stats, query),
 }
