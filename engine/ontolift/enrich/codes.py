@@ -38,6 +38,10 @@ def resolve_codes(graph: OntologyGraph, written: Collection[str]) -> dict[str, s
     return found
 
 
+def bare_code(code: str) -> str:
+    return code.rpartition(":")[2].strip()
+
+
 def _parts(code: str) -> tuple[str, str]:
     source, _, bare = (part.strip() for part in code.upper().rpartition(":"))
     return SOURCE_ALIASES.get(source, source), bare

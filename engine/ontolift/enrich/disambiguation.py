@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from ontolift.enrich.linking import Linker
 from ontolift.enrich.matching.abbreviations import uses_of
 from ontolift.enrich.matching.passage import NO_SENSES, Passage, Senses, Span
@@ -59,9 +61,11 @@ def planted(
     ]
     passages = linker.matcher.match([Document(id="", body=case.text) for case in cases])
     if linker.filter:
-        wanted, blocks = linker.filter.wanted(senses), linker.filter.blocks
+        wanted, blocks = linker.filter.wanted(one.ids for one in senses), linker.filter.blocks
         senses = [
-            NO_SENSES if blocks(passage.blanked[case.start : case.end]) else wanted[own]
+            NO_SENSES
+            if blocks(passage.blanked[case.start : case.end])
+            else replace(own, ids=wanted[own.ids])
             for passage, case, own in zip(passages, cases, senses, strict=True)
         ]
     return passages, senses, list(map(_plant, passages, cases, senses))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.codes import resolve_codes
 from ontolift.enrich.knowledge import Knowledge
-from ontolift.enrich.matching.passage import Passage, Senses
+from ontolift.enrich.matching.passage import Passage
 from ontolift.settings import Settings
 from ontolift.text import spelling
 from ontolift.text.splitting import split
@@ -34,15 +34,16 @@ class Filter:
         }
         self._blocked_names = set(name_keys(settings.blocked_terms))
         self.wanted = BatchCache(self._wanted)
-        """For some senses, those that may be reported."""
+        """For some concepts, those that may be reported."""
 
-    def narrow(self, passages: Sequence[Passage]) -> list[list[bool]]:
-        """Leave each span its wanted senses, and say which spans have any.
+    def narrow(self, passages: Sequence[Passage]) -> None:
+        """Remove blocked names, and leave each span its wanted senses if it has any.
 
         Spans of unwanted types stay in their passage, where they still are context.
         """
-        wanted = self.wanted(span.senses for passage in passages for span in passage.spans)
-        kept = []
+        distinct = {span.senses for passage in passages for span in passage.spans}
+        wanted = self.wanted(senses.ids for senses in distinct)
+        narrowed = {one: replace(one, ids=wanted[one.ids] or one.ids) for one in distinct}
         for passage in passages:
             if self._blocked_names:
                 passage.spans = [
@@ -50,16 +51,14 @@ class Filter:
                     for span in passage.spans
                     if not self.blocks(passage.blanked[span.start : span.end])
                 ]
-            kept.append([bool(wanted[span.senses].ids) for span in passage.spans])
             for span in passage.spans:
-                span.senses = wanted[span.senses] if wanted[span.senses].ids else span.senses
-        return kept
+                span.senses = narrowed[span.senses]
 
     def blocks(self, blanked_name: str) -> bool:
         return NAME_KEYS[blanked_name] in self._blocked_names
 
-    def _wanted(self, distinct: list[Senses]) -> dict[Senses, Senses]:
-        concepts = self._knowledge.concepts(id_ for senses in distinct for id_ in senses.ids)
+    def _wanted(self, distinct: list[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+        concepts = self._knowledge.concepts(id_ for ids in distinct for id_ in ids)
 
         def is_wanted(id_: str) -> bool:
             types = concepts[id_].types
@@ -67,7 +66,7 @@ class Filter:
             fitting = self._groups if has_only_groups else self._types
             return id_ not in self._blocked_ids and not (fitting and fitting.isdisjoint(types))
 
-        return {one: replace(one, ids=tuple(filter(is_wanted, one.ids))) for one in distinct}
+        return {ids: tuple(filter(is_wanted, ids)) for ids in distinct}
 
 
 def _wanted_types(given: Sequence[str], loaded: Collection[str]) -> tuple[set[str], set[str]]:

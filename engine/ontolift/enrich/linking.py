@@ -1,7 +1,8 @@
 """Entity linking: from documents to mentions, each with its sense."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, compress, zip_longest
+from itertools import chain, zip_longest
+from typing import Self
 
 from ontolift._support.memo import BatchCache
 from ontolift.enrich.filters import Filter
@@ -12,16 +13,18 @@ from ontolift.enrich.senses.context import ContextChooser
 from ontolift.enrich.senses.decision import Chooser, Decision, Decisions, choose_all, choose_first
 from ontolift.enrich.senses.distance import DistanceChooser
 from ontolift.enrich.senses.embedding import Encoder
+from ontolift.enrich.tuning.applying import TunedRules
 from ontolift.enriched import Evidence, Mention
 from ontolift.graph.protocol import Concept
 from ontolift.settings import Settings
+from ontolift.tuned import Tuning
 from ontolift_loaders.documents.document import Document
 
 
 class Linker:
     def __init__(self, knowledge: Knowledge, settings: Settings, *, explain: bool = False) -> None:
         self.graph, self.settings, self.explain = knowledge.graph, settings, explain
-        self._knowledge = knowledge
+        self.knowledge = knowledge
         self._code_sources = checked_sources(self.graph, settings.codes)
         self.matcher = Matcher(knowledge, settings)
         self.filter = None
@@ -29,20 +32,39 @@ class Linker:
             loaded = [type_.decode() for type_ in self.matcher.lexicon.types.tolist()]
             self.filter = Filter(knowledge, settings, loaded)
         self.choose = _chooser(knowledge, settings, explain=explain)
+        self._tuned = settings.tuned and TunedRules(
+            knowledge, self.matcher.dictionary, settings.tuned
+        )
         self._codes = BatchCache(self._codes_of)
 
-    def link(self, documents: Sequence[Document]) -> tuple[list[Passage], list[list[Mention]]]:
-        """Each document's passage and its mentions, with a few calls to the graph for them all."""
+    def with_tuning(self, tuning: Tuning) -> Self:
+        """Another linker, which shares what this one has learned of the graph."""
+        other = type(self)(self.knowledge, self.settings.but(tuned=tuning), explain=self.explain)
+        other.choose = self.choose
+        return other
+
+    def propose(self, documents: Sequence[Document]) -> tuple[list[Passage], list[list[Mention]]]:
+        """A mention for each span. One that is not to be reported has no concepts."""
         passages = self.matcher.match(documents)
-        kept = self.filter.narrow(passages) if self.filter else None
+        if self.filter:
+            self.filter.narrow(passages)
         decisions = self.choose(passages)
         names = {span.senses.ids for passage in passages for span in passage.spans}
-        concepts = self._knowledge.concepts(chain.from_iterable(names))
+        concepts = self.knowledge.concepts(chain.from_iterable(names))
         mentions = [_mentions(*pair, concepts) for pair in zip(passages, decisions, strict=True)]
         if self.explain:
             self._add_evidence(mentions, decisions)
-        if kept:
-            mentions = [list(compress(*pair)) for pair in zip(mentions, kept, strict=True)]
+        return passages, mentions
+
+    def link(self, documents: Sequence[Document]) -> tuple[list[Passage], list[list[Mention]]]:
+        """Each document's passage and its mentions, with a few calls to the graph for them all."""
+        passages, mentions = self.propose(documents)
+        if self._tuned:
+            self._tuned.apply(passages, mentions)
+        if self.filter:
+            wanted = self.filter.wanted(one.concepts for some in mentions for one in some)
+            for mention in chain.from_iterable(mentions):
+                mention.concepts = wanted[mention.concepts]
         least = self.settings.min_confidence
         mentions = [
             [one for one in some if one.concepts and (one.confidence or 0) >= least]

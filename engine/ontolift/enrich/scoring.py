@@ -1,14 +1,17 @@
 """Measuring mentions against gold annotations."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
+from ontolift.enrich.codes import bare_code
 from ontolift.enriched import EnrichedDocument
 from ontolift.graph.protocol import Concept, OntologyGraph
 from ontolift.text.entity_types import CHEMICAL_TYPES, DISEASE_TYPES
+from ontolift.tuned import CODE_PREFIX
 from ontolift_loaders.documents import Annotation
 from ontolift_loaders.errors import OntoliftError
 
@@ -18,9 +21,11 @@ GOLD_KINDS = {
     "diseaseclass": "Disease",
     "modifier": "Disease",
     "compositemention": "Disease",
+    "diseaseorphenotypicfeature": "Disease",
     "chemical": "Chemical",
+    "chemicalentity": "Chemical",
 }
-"""The annotation types of BC5CDR and NCBI Disease."""
+"""The annotation types of BC5CDR, NCBI Disease and BioRED."""
 KIND_TYPES = {"Disease": DISEASE_TYPES, "Chemical": CHEMICAL_TYPES}
 
 _OWN_IDS = "id"
@@ -100,35 +105,37 @@ def score_links(found: set[Link], gold: set[Link], texts: Sequence[str]) -> Scor
         )
         return [Mistake(*mistake, count) for mistake, count in counts.most_common(_ERRORS_LISTED)]
 
-    found_ids, gold_ids = ({(link.document, link.id) for link in links} for links in (found, gold))
+    found_pairs, gold_pairs = (
+        {(link.document, link.id) for link in links} for links in (found, gold)
+    )
     return Score(
         span_and_id=Agreement.between(found, gold),
-        ids_per_document=Agreement.between(found_ids, gold_ids),
+        ids_per_document=Agreement.between(found_pairs, gold_pairs),
         missed=commonest(gold - found),
         spurious=commonest(found - gold),
     )
 
 
 def gold_links(annotations: Iterable[Iterable[Annotation]]) -> set[Link]:
-    """A link for each id of each annotation. The id -1 means that there is none."""
+    """A link for each id of each annotation."""
     return {
-        Link(number, annotation.start, annotation.end, _bare(id_))
+        Link(number, annotation.start, annotation.end, bare_code(id_))
         for number, some in enumerate(annotations)
         for annotation in some
-        for id_ in annotation.id.replace("+", "|").split("|")
-        if id_.strip() not in ("", "-", "-1")
+        for id_ in gold_ids(annotation)
     }
 
 
 def found_links(
     documents: Sequence[EnrichedDocument],
     graph: OntologyGraph,
-    gold_ids: Collection[str],
+    gold_codes: Collection[str],
     types: Collection[str] = (),
 ) -> set[Link]:
     """Mentions of these types, under their codes in whichever vocabulary the gold ids are from.
 
     A concept that this vocabulary lacks can be neither right nor wrong, so it gives no link.
+    A code that tuning gave a mention stands in place of the graph's.
     """
     mentions = [
         (number, mention)
@@ -137,20 +144,21 @@ def found_links(
         if not types or any(type_ in types for type_ in mention.types)
     ]
     concepts = graph.concepts({id_ for _, mention in mentions for id_ in mention.concepts})
-    codes = _codes_in_gold_vocabulary(concepts, gold_ids)
+    codes = _codes_in_gold_vocabulary(concepts, gold_codes)
     return {
         Link(number, mention.start, mention.end, code)
         for number, mention in mentions
         for id_ in mention.concepts
-        for code in codes[id_]
+        for code in [bare_code(one) for one in mention.codes if one.startswith(CODE_PREFIX)]
+        or codes[id_]
     }
 
 
 def _codes_in_gold_vocabulary(
-    concepts: Mapping[str, Concept], gold_ids: Collection[str]
+    concepts: Mapping[str, Concept], gold_codes: Collection[str]
 ) -> dict[str, list[str]]:
     codes = {id_: list(_codes(concept)) for id_, concept in concepts.items()}
-    hits = Counter(source for some in codes.values() for source, code in some if code in gold_ids)
+    hits = Counter(source for some in codes.values() for source, code in some if code in gold_codes)
     vocabulary = max(sorted(hits), key=hits.__getitem__, default=_OWN_IDS)
     in_vocabulary = {
         id_: [code for source, code in some if source == vocabulary] for id_, some in codes.items()
@@ -159,17 +167,19 @@ def _codes_in_gold_vocabulary(
         return in_vocabulary
     # Merged ids are one concept, so whichever of them the gold uses is the one that was found.
     return {
-        id_: [code for code in some if code in gold_ids] or some[:1]
+        id_: [code for code in some if code in gold_codes] or some[:1]
         for id_, some in in_vocabulary.items()
     }
 
 
 def _codes(concept: Concept) -> Iterator[tuple[str, str]]:
     for id_ in (concept.id, *concept.merged_ids):
-        yield _OWN_IDS, _bare(id_)
+        yield _OWN_IDS, bare_code(id_)
     for code in concept.codes:
-        yield code.partition(":")[0], _bare(code)
+        yield code.partition(":")[0], bare_code(code)
 
 
-def _bare(id_: str) -> str:
-    return id_.rpartition(":")[2].strip()
+def gold_ids(annotation: Annotation) -> list[str]:
+    """Corpora join several ids in different ways, and write -1 or a dash for none."""
+    ids = map(str.strip, re.split(r"[|+,]", annotation.id))
+    return [id_ for id_ in ids if id_ not in ("", "-", "-1")]

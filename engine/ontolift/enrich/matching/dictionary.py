@@ -1,6 +1,6 @@
 """Longest-match lookup: which of a lexicon's names a text really uses, and what they can mean."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -52,11 +52,12 @@ class Dictionary:
         self,
         match: Match,
         ontology: Lexicon,
-        own: Sequence[Lexicon] = (),
+        own: Mapping[str, Lexicon] | None = None,
         admitted: Callable[[set[str]], set[str]] | None = None,
     ) -> None:
         self.match = match
-        self._lexicons = [ontology, *own]
+        lexicons = {"": ontology, **(own or {})}
+        self._origins, self._lexicons = list(lexicons), list(lexicons.values())
         self._admitted = admitted
         self._senses = Memo(self._senses_of)
         self.lookup = BatchCache(self._lookup)
@@ -165,7 +166,7 @@ class Dictionary:
             return candidates.closest_senses(entries, spelling, capitals, form)
         # A user who lists "foo" means FOO too.
         senses = candidates.closest_senses(entries, spelling, capitals, form & candidates.IS_PHRASE)
-        return replace(senses, is_own=True) if senses.ids else NO_SENSES
+        return replace(senses, origin=self._origins[number]) if senses.ids else NO_SENSES
 
 
 def _close_brackets(split: Split, starts: Indexes, ends: Indexes) -> None:

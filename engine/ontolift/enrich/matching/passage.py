@@ -25,8 +25,8 @@ class Senses(Struct, frozen=True, cache_hash=True):
     is_acronym: bool = False
     is_doubtful: bool = False
     """A short acronym or code, such as "CK", which as often means something unlisted."""
-    is_own: bool = False
-    """The user gave the name."""
+    origin: str = ""
+    """Empty for a name of the ontology's; else as `own_terms` has it."""
 
 
 NO_SENSES = Senses(())

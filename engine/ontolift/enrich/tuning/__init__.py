@@ -1,0 +1,1 @@
+"""Learning one corpus's habits from its annotations, and following them."""
