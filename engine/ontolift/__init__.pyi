@@ -33,3 +33,5 @@ from .workflows.predict import Model as Model
 from .workflows.predict import Ranking as Ranking
 from .workflows.predict import load_model as load_model
 from .workflows.train import train as train
+from .workflows.tune import TuningResult as TuningResult
+from .workflows.tune import tune as tune
