@@ -20,6 +20,8 @@ from .formats.enriched_files import write_enriched as write_enriched
 from .graph.store import open_graph as open_graph
 from .loading import load as load
 from .settings import Settings as Settings
+from .tuned import Tuning as Tuning
+from .tuned import read_tuning as read_tuning
 from .workflows.convert import convert as convert
 from .workflows.enrich import disambiguate as disambiguate
 from .workflows.enrich import enrich_corpus as enrich_corpus
