@@ -61,7 +61,7 @@ def test_entities_are_not_loaded(tmp_path):
 def test_a_translation_needs_its_language(tmp_path):
     file = tmp_path / "fredesc.xml"
     file.write_text(DESCRIPTORS.replace('"eng"', '"fre"'), "utf-8")
-    with pytest.raises(OntoliftError, match="They have: FRE"):
+    with pytest.raises(OntoliftError, match=r"They have: FRE\. Choose with `languages=`"):
         read_ontologies([file])
     assert "Tylenol" in names(read_ontologies([file], languages=["FRE"]))
 

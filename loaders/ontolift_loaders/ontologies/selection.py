@@ -153,6 +153,8 @@ class Selection:
         if unknown := sorted(value for value in wanted if value.upper() not in seen):
             close = get_close_matches(unknown[0].upper(), seen, n=1)
             advice = f" Did you mean {seen[close[0]]}?" if close else ""
+            if kind == "language":  # English is asked for by default, so nothing need be mistyped.
+                advice = " Choose with `languages=`."
             raise OntoliftError(
                 f"The files have no {kind} {_listed(unknown)}. "
                 f"They have: {_listed(seen.values())}.{advice}"
