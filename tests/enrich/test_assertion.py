@@ -41,6 +41,7 @@ Signs of gout! were not observed.
 The HIV! test was negative.
 HIV!-negative adults with gout
 Nausea! absent.
+The lung was negative for pneumonia! and thrombosis!.
 They were pain! free.
 pain!-free adults with gout
 Asthma!: No⏎Hypertension: Yes
@@ -79,6 +80,7 @@ We cannot rule out gout?.
 Pneumonia? is suspected.
 The film is suspicious for pneumonia?.
 This may represent gout?.
+This may be consistent with gout?.
 Asthma?: unknown
 the possible role of aspirin in gout
 Aspirin may reduce pain.

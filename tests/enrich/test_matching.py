@@ -120,6 +120,7 @@ def test_a_name_is_found_as_people_write_it(found, text, concept):
         ("scored on the Beck depression inventory", []),
         ("Aspirin for Gout: A Randomized Trial", [("Aspirin", "aspirin"), ("Gout", "gout")]),
         ("The Canadian Migraine and Gout Study in Adults", [("Gout", "gout")]),
+        ("Hospital Pain and Depression Scale (HPDS)", []),
         ("They were pain free.", [("pain", "pain")]),
         ("the luminal side, on the other hand", []),
         ("2-methyl-6-(phenylethynyl)pyridine", []),
@@ -178,6 +179,7 @@ def test_a_coordination_gives_each_concept(found, text, concepts):
         ("pain in the low back", "back-pain"),
         ("deficiency of growth hormone", "gh-deficiency"),
         ("diabetes type 2", "diabetes-2"),
+        ("infarction myocardial", "mi"),
         ("kidney cyst", "cyst"),
         ("beta-blockers", "beta-blockers"),
         ("H. pylori", "pylori"),
@@ -356,4 +358,4 @@ def test_the_lexicon_changes_only_with_its_format_version():
     lexicons = [build_lexicon([medicine().concepts], match) for match in ("normal", "exact")]
     rows = [sorted(zip(one.keys.tolist(), one.entries.tolist(), strict=True)) for one in lexicons]
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
-    assert (lexicon_cache.FORMAT_VERSION, digest) == (2, "3cbcd6282b77")
+    assert (lexicon_cache.FORMAT_VERSION, digest) == (3, "d35d06751bf6")

@@ -30,7 +30,7 @@ _BULLET = re.compile(r"\s*\n\s*[-*•]")
 
 _BETWEEN = r"(?:\s+(?:\w+ly|be|been|yet|ever|also))*\s+"
 _CLAUSE_END = (
-    r"(?=\s*(?:[.,;:)\]\n]|$)|\s+(?:\w+ly|and|or|but|in|on|at|by|as|for|after|during|with|when)\b)"
+    r"(?=\s*(?:[.,;:)\]\n]|$)|\s+(?:\w+ly|and|or|but|in|on|at|by|as|after|during|with|when)\b)"
 )
 _ANSWER_END = r"(?=[ \t]*(?:[.,;|\r\n\t]|$|(?-i:[A-Z])[\w ]{0,30}[:?]))"
 _IS_ANSWER = re.compile(_ANSWER_END)

@@ -12,7 +12,7 @@ from ontolift.enrich.matching.vocabulary import HashedWords, Hashes
 from ontolift.settings import Match
 from ontolift.text.splitting import Gap
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Raise this with any change to how words are split, spelled or hashed, or names are chosen."""
 
 LONGEST_NAME: dict[Match, int] = {"exact": 8, "normal": 100}

@@ -69,6 +69,7 @@ _KINDS_OF_DISEASE = {
     ],
     r"(?i)^(\w+) neoplasms$": ["$1 adenocarcinoma"],
 }
+_ADJECTIVE_LAST = {r"^(\w{3,}(?:al|ic|ar|ary|ous|ive|ute)) (\w{4,})$": ["$2 $1"]}
 _NOT_A_SITE = (
     r"(?i)^(?:acute|chronic|rare|genetic|hereditary|infectious|bleeding|physical|secondary) "
 )
@@ -159,6 +160,10 @@ def lexicon_names(concepts: pl.DataFrame, match: Match) -> pl.DataFrame:
             disorders.filter(~name.str.contains(_NOT_A_SITE)), _KINDS_OF_DISEASE, Standing.NARROWER
         ),
         *_rewritten(natural, _EVERYDAY_NAMES, Standing.PREFERRED),
+        # Of no kind, so that related words do not apply: "cirrhotic liver" is no inversion.
+        *_rewritten(
+            disorders.with_columns(kind=int(Kind.OTHER)), _ADJECTIVE_LAST, Standing.REPHRASED
+        ),
         *_rewritten(drugs, _CHEMICAL_REPHRASINGS, Standing.REPHRASED),
         *_rewritten(chemicals, _CLASS_REPHRASINGS, Standing.REPHRASED),
         *_rewritten(

@@ -35,9 +35,9 @@ def drop_inside_proper_name(passage: Passage, start: int, end: int) -> None:
         if (first, last) == (start, end):
             return
         if _is_title(text, first, last):  # Its capitals say nothing of where a name begins.
-            if text[start:end].lower() not in _ORGANISATIONS:
+            if text[start:end].lower() not in _ORGANISATIONS | LOWER_CASE_HEADS:
                 return
-            first = start - len(" ".join(text[first:start].split(" ")[-4:]))
+            first = start - len(" ".join(text[first:start].split(" ")[-5:]))
 
     spans = passage.spans
     low, high = bisect_left(spans, first, key=START), bisect_right(spans, last, key=END)
