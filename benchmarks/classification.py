@@ -28,8 +28,8 @@ from ontolift.classify.evaluation import fit_fold, take, validate
 from ontolift.classify.labels import find_classes
 from ontolift.classify.presets import PRESETS
 from ontolift.classify.recall import RelevantScores, shape
-from ontolift.workflows.enrichment import ensure_enriched
 from ontolift.workflows.label_sources import column_labels
+from ontolift.workflows.on_demand import ensure_enriched
 from ontolift_loaders.documents import read_documents
 
 DATA = Path(os.environ["ONTOLIFT_DATA"])

@@ -1,6 +1,6 @@
 import pytest
 
-from ontolift._support.derived import graph_cache
+from ontolift._support.derived import derived_folder
 from ontolift.analysis import TermError, find_concept
 from ontolift.graph.store import open_graph, write_graph
 from support.cardiology import MARKUP
@@ -63,6 +63,6 @@ def test_a_damaged_index_is_built_again(tmp_path, monkeypatch):
     write_graph(tables_from_edges([("A", "B")]), tmp_path / "graph")
     graph = open_graph(tmp_path / "graph")
     assert find_concept(graph, "name of a").id == "A"
-    [index] = graph_cache(graph.info.fingerprint).glob("*/*.parquet")
+    [index] = derived_folder(graph.info.fingerprint).glob("*/*.parquet")
     index.write_bytes(index.read_bytes()[:50])
     assert find_concept(graph, "name of b").id == "B"

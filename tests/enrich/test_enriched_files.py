@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import ontolift as ol
 from ontolift.enriched import MATCHER_VERSION, Evidence
-from ontolift.workflows.enrichment import ensure_enriched, needs_of
+from ontolift.workflows.on_demand import ensure_enriched, needs_of
 from ontolift_loaders.errors import collecting_warnings
 
 RELEASED = Path(__file__).parents[1] / "released" / "written"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ontolift import Document, Enricher, OntoliftError, Settings, open_graph
-from ontolift._support.derived import graph_cache
+from ontolift._support.derived import derived_folder
 from ontolift.enrich.matching import lexicon_cache
 from ontolift.enrich.matching.indexing import build_lexicon
 from ontolift.graph.build import build_graph
@@ -346,7 +346,7 @@ def test_a_mistaken_setting_is_refused(enrich, settings, message):
 
 def test_a_damaged_lexicon_is_built_again(graph, found):
     found("gout")
-    for path in graph_cache(graph.info.fingerprint).glob("normal-*/keys.npy"):
+    for path in derived_folder(graph.info.fingerprint).glob("normal-*/keys.npy"):
         size = path.stat().st_size
         path.unlink()
         path.write_bytes(bytes(size))

@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock
 
 from ontolift import Enricher, OntoliftError, load, open_graph
-from ontolift._support.derived import graph_cache
+from ontolift._support.derived import derived_folder
 from support.rrf import atom, isa, write_rrf
 
 
@@ -75,7 +75,7 @@ def test_a_graph_is_replaced_only_on_request(cli, graph, tmp_path):
     assert finds(open_graph(graph), "gout") == [("C1",)]
 
     assert cli("load", second, "--graph", graph, "--replace").code == 0
-    assert not graph_cache(before.info.fingerprint).exists()
+    assert not derived_folder(before.info.fingerprint).exists()
     assert finds(open_graph(graph), "gout or podagra") == [("C1",)]
     assert finds(open_graph(graph), "gout") == []
     assert finds(before, "gout") == [("C1",)], "a reader keeps the graph that it opened"

@@ -28,7 +28,7 @@ def derived(fingerprint: str, name: str, write: Callable[[Path], object]) -> Pat
     A name holds the version of its format, so that files in another format are never read.
     Using a whole folder writes nothing, so the cache may be read-only.
     """
-    folder = graph_cache(fingerprint) / name
+    folder = derived_folder(fingerprint) / name
     if _is_whole(folder):
         return folder
     with ExitStack() as held:
@@ -55,13 +55,13 @@ def derived_file(fingerprint: str, name: str, write: Callable[[Path], object]) -
     return derived(fingerprint, Path(name).stem, lambda folder: write(folder / name)) / name
 
 
-def graph_cache(fingerprint: str) -> Path:
+def derived_folder(fingerprint: str) -> Path:
     # The fingerprint may come from a server, so it is not trusted to be a plain name.
     return cache_folder() / "lexicons" / ("graph-" + "".join(filter(str.isalnum, fingerprint)))
 
 
 def forget(fingerprint: str) -> None:
-    shutil.rmtree(graph_cache(fingerprint), ignore_errors=True)
+    shutil.rmtree(derived_folder(fingerprint), ignore_errors=True)
 
 
 def _is_whole(folder: Path) -> bool:

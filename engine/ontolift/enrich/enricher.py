@@ -11,7 +11,7 @@ import msgspec
 from ontolift.enrich import expansion
 from ontolift.enrich.disambiguation import answers
 from ontolift.enrich.frames import EnrichedDocuments
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.linking import Linker
 from ontolift.enrich.scoring import Score, score_documents
 from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
@@ -64,8 +64,8 @@ class Enricher:
             self.provenance = Provenance(
                 self.graph.info.fingerprint, self.settings, MATCHER_VERSION
             )
-            self._knowledge = Knowledge(self.graph)
-            self.linker = Linker(self._knowledge, self.settings, explain=explain)
+            self._cache = GraphCache(self.graph)
+            self.linker = Linker(self._cache, self.settings, explain=explain)
             self._opened = opened.pop_all()
 
     def enrich(self, documents: Readable, *, jobs: int | None = 1) -> EnrichedDocuments:
@@ -113,7 +113,7 @@ class Enricher:
         """For callers that only read the results, which share parts with the caches."""
         passages, mentions = self.linker.link(documents)
         chosen = [[id_ for mention in some for id_ in mention.concepts] for some in mentions]
-        hypernyms = self._knowledge.hypernyms[self.settings.depth](set().union(*chosen))
+        hypernyms = self._cache.hypernyms[self.settings.depth](set().union(*chosen))
         results = list(map(EnrichedDocument.without_concepts, documents))
         for result, passage, some, ids in zip(results, passages, mentions, chosen, strict=True):
             result.mentions, result.enrichment = some, self.provenance

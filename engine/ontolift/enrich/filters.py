@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.codes import resolve_codes
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.passage import Passage
 from ontolift.settings import Settings
 from ontolift.text import spelling
@@ -22,15 +22,15 @@ from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF, TYPE_NAMES
 class Filter:
     """Applied after the longest match, so "tumor necrosis factor" never yields a disorder."""
 
-    def __init__(self, knowledge: Knowledge, settings: Settings, loaded: Collection[str]) -> None:
+    def __init__(self, cache: GraphCache, settings: Settings, loaded: Collection[str]) -> None:
         """`loaded` are the types and groups that the graph's concepts have."""
-        self._knowledge = knowledge
+        self._cache = cache
         self._types, self._groups = _wanted_types(settings.types, loaded)
         ids = [term for term in settings.blocked_terms if " " not in term]
         codes = [term for term in ids if ":" in term]
         self._blocked_ids = {
-            *knowledge.graph.resolve(ids).values(),
-            *resolve_codes(knowledge.graph, codes).values(),
+            *cache.graph.resolve(ids).values(),
+            *resolve_codes(cache.graph, codes).values(),
         }
         self._blocked_names = set(name_keys(settings.blocked_terms))
         self.wanted = BatchCache(self._wanted)
@@ -58,7 +58,7 @@ class Filter:
         return NAME_KEYS[blanked_name] in self._blocked_names
 
     def _wanted(self, distinct: list[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
-        concepts = self._knowledge.concepts(id_ for ids in distinct for id_ in ids)
+        concepts = self._cache.concepts(id_ for ids in distinct for id_ in ids)
 
         def is_wanted(id_: str) -> bool:
             types = concepts[id_].types

@@ -6,7 +6,7 @@ from typing import Self
 
 from ontolift._support.memo import BatchCache
 from ontolift.enrich.filters import Filter
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.matcher import Matcher, checked_sources
 from ontolift.enrich.matching.passage import Passage
 from ontolift.enrich.senses.context import ContextChooser
@@ -22,24 +22,22 @@ from ontolift_loaders.documents.document import Document
 
 
 class Linker:
-    def __init__(self, knowledge: Knowledge, settings: Settings, *, explain: bool = False) -> None:
-        self.graph, self.settings, self.explain = knowledge.graph, settings, explain
-        self.knowledge = knowledge
+    def __init__(self, cache: GraphCache, settings: Settings, *, explain: bool = False) -> None:
+        self.graph, self.settings, self.explain = cache.graph, settings, explain
+        self.cache = cache
         self._code_sources = checked_sources(self.graph, settings.codes)
-        self.matcher = Matcher(knowledge, settings)
+        self.matcher = Matcher(cache, settings)
         self.filter = None
         if settings.types or settings.blocked_terms:
             loaded = [type_.decode() for type_ in self.matcher.lexicon.types.tolist()]
-            self.filter = Filter(knowledge, settings, loaded)
-        self.choose = _chooser(knowledge, settings, explain=explain)
-        self._tuned = settings.tuned and TunedRules(
-            knowledge, self.matcher.dictionary, settings.tuned
-        )
+            self.filter = Filter(cache, settings, loaded)
+        self.choose = _chooser(cache, settings, explain=explain)
+        self._tuned = settings.tuned and TunedRules(cache, self.matcher.dictionary, settings.tuned)
         self._codes = BatchCache(self._codes_of)
 
     def with_tuning(self, tuning: Tuning) -> Self:
         """Another linker, which shares what this one has learned of the graph."""
-        other = type(self)(self.knowledge, self.settings.but(tuned=tuning), explain=self.explain)
+        other = type(self)(self.cache, self.settings.but(tuned=tuning), explain=self.explain)
         other.choose = self.choose
         return other
 
@@ -50,7 +48,7 @@ class Linker:
             self.filter.narrow(passages)
         decisions = self.choose(passages)
         names = {span.senses.ids for passage in passages for span in passage.spans}
-        concepts = self.knowledge.concepts(chain.from_iterable(names))
+        concepts = self.cache.concepts(chain.from_iterable(names))
         mentions = [_mentions(*pair, concepts) for pair in zip(passages, decisions, strict=True)]
         if self.explain:
             self._add_evidence(mentions, decisions)
@@ -103,18 +101,18 @@ class Linker:
             mention.evidence = reasons
 
 
-def _chooser(knowledge: Knowledge, settings: Settings, *, explain: bool) -> Chooser:
+def _chooser(cache: GraphCache, settings: Settings, *, explain: bool) -> Chooser:
     match settings.wsd:
         case "first":
             return choose_first
         case "all":
             return choose_all
         case "distance":
-            return DistanceChooser(knowledge.graph, settings.max_distance)
+            return DistanceChooser(cache.graph, settings.max_distance)
         case "context":
-            return ContextChooser(knowledge, explain=explain)
+            return ContextChooser(cache, explain=explain)
         case "embedding":
-            return ContextChooser(knowledge, explain=explain, encoder=Encoder(knowledge))
+            return ContextChooser(cache, explain=explain, encoder=Encoder(cache))
 
 
 def _mentions(

@@ -39,7 +39,7 @@ from ontolift.graph import GraphError, GraphLike
 from ontolift.relations.findings import SUFFIXES, Finding, Findings
 from ontolift.relations.indications import INDICATIONS, Indications
 from ontolift.settings import Settings
-from ontolift.workflows.enrichment import OnDemandEnricher, ensure_enriched
+from ontolift.workflows.on_demand import OnDemandEnricher, ensure_enriched
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import Paths, Target, as_paths, check_output

@@ -36,8 +36,8 @@ from ontolift.study.folder import (
 from ontolift.study.report import write_study
 from ontolift.study.results import Study
 from ontolift.workflows import labelled
-from ontolift.workflows.enrichment import ensure_enriched
 from ontolift.workflows.labelled import LabelledData
+from ontolift.workflows.on_demand import ensure_enriched
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import replacing
 

@@ -18,7 +18,7 @@ from ontolift.execution import Progress, run_into, run_on_documents
 from ontolift.formats.rankings import SUFFIXES, RankedRecords, scored_lines
 from ontolift.graph.protocol import OntologyGraph
 from ontolift.graph.store import Location
-from ontolift.workflows.enrichment import OnDemandEnricher
+from ontolift.workflows.on_demand import OnDemandEnricher
 from ontolift_loaders.documents import SECTIONS, Document, Inputs, Readable, as_documents
 from ontolift_loaders.errors import collecting_warnings, warn
 from ontolift_loaders.io import Target, check_output

@@ -14,8 +14,8 @@ from ontolift.classify.recall import check_recall
 from ontolift.execution import Progress
 from ontolift.formats.features import legend_of, write_arff, write_svmlight
 from ontolift.formats.rankings import SUFFIXES
-from ontolift.workflows.enrichment import OnDemandEnricher, needs_of
 from ontolift.workflows.labelled import LabelledData, as_labelled
+from ontolift.workflows.on_demand import OnDemandEnricher, needs_of
 from ontolift.workflows.predict import Graph, Model
 from ontolift_loaders.documents import Document, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn

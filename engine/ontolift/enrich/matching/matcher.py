@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from ontolift.enrich.codes import SOURCE_ALIASES
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching import abbreviations, coordination, vocabulary
 from ontolift.enrich.matching.assertion import mark_assertions
 from ontolift.enrich.matching.chemicals import refine_chemicals
@@ -25,14 +25,14 @@ from ontolift_loaders.errors import OntoliftError
 
 
 class Matcher:
-    def __init__(self, knowledge: Knowledge, settings: Settings) -> None:
-        self._knowledge, self._match = knowledge, settings.match
-        self._sources = checked_sources(knowledge.graph, settings.sources)
-        self.lexicon = open_lexicon(knowledge.graph, settings.match)
+    def __init__(self, cache: GraphCache, settings: Settings) -> None:
+        self._cache, self._match = cache, settings.match
+        self._sources = checked_sources(cache.graph, settings.sources)
+        self.lexicon = open_lexicon(cache.graph, settings.match)
         self.dictionary = Dictionary(
             settings.match,
             self.lexicon,
-            own_lexicons(knowledge.graph, self.lexicon, settings),
+            own_lexicons(cache.graph, self.lexicon, settings),
             self._in_sources if settings.sources else None,
         )
 
@@ -93,7 +93,7 @@ class Matcher:
                     passage.adopt(reading, senses)
 
     def _in_sources(self, ids: set[str]) -> set[str]:
-        concepts = self._knowledge.concepts(ids)
+        concepts = self._cache.concepts(ids)
         return {id_ for id_ in ids if not self._sources.isdisjoint(concepts[id_].sources)}
 
 

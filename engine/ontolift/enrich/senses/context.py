@@ -13,7 +13,7 @@ from operator import mul
 from typing import NamedTuple, cast
 
 from ontolift._support.memo import BatchCache
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.passage import Passage, Senses, Span
 from ontolift.enrich.senses.cues import cued_groups
 from ontolift.enrich.senses.decision import Decision, Decisions
@@ -62,12 +62,10 @@ _CHOICE, _LISTED = (Features(**_FITTED[table]) for table in ("choice", "listed")
 
 
 class ContextChooser:
-    def __init__(
-        self, knowledge: Knowledge, *, explain: bool, encoder: Encoder | None = None
-    ) -> None:
+    def __init__(self, cache: GraphCache, *, explain: bool, encoder: Encoder | None = None) -> None:
         self._encoder = encoder
-        self._profiles, self._explain = Profiles(knowledge), explain
-        self._knowledge = knowledge
+        self._profiles, self._explain = Profiles(cache), explain
+        self._cache = cache
         self._among_twins = BatchCache(self._decide_among_twins)
 
     def __call__(self, passages: Sequence[Passage]) -> list[Decisions]:
@@ -101,7 +99,7 @@ class ContextChooser:
     def _decide_among_twins(self, questions: list[Senses]) -> dict[Senses, Decision | None]:
         """Where sources overlap, one MeSH heading has several records. Context cannot part them."""
         ids = {id_ for senses in questions for id_ in senses.ids}
-        concepts = self._knowledge.concepts(ids)
+        concepts = self._cache.concepts(ids)
         self._profiles.ancestry((id_,) for id_ in ids)
 
         def decide(senses: Senses) -> Decision | None:
@@ -119,7 +117,7 @@ class ContextChooser:
 
     def _decision(self, context: "Context", senses: Senses) -> Decision:
         ids, features = senses.ids, context.features(senses)
-        concepts = self._knowledge.concepts(ids)
+        concepts = self._cache.concepts(ids)
         log_odds = [
             sum(map(mul, _CHOICE, one)) + _standing(senses, concepts[id_])
             for id_, one in zip(ids, features, strict=True)

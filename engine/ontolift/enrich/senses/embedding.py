@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontolift._support.memo import Memo
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.passage import Span
 from ontolift_loaders.errors import OntoliftError
 
@@ -21,7 +21,7 @@ _MOST_NAMES = 3
 
 
 class Encoder:
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, cache: GraphCache) -> None:
         try:
             import onnxruntime
             from tokenizers import Tokenizer
@@ -37,7 +37,7 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(weights, options)
         self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         self._senses: Memo[str, NDArray[np.float32]] = Memo(
-            lambda id_: self._encode(", ".join(knowledge.concepts([id_])[id_].names[:_MOST_NAMES]))
+            lambda id_: self._encode(", ".join(cache.concepts([id_])[id_].names[:_MOST_NAMES]))
         )
 
     def cosines(self, text: str, use: Span, senses: Sequence[str]) -> list[float]:

@@ -13,7 +13,7 @@ from operator import mul
 from typing import NamedTuple
 
 from ontolift._support.memo import BatchCache, Memo
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.vocabulary import stem
 from ontolift.graph.protocol import Concept
 from ontolift.text.word_lists import word_rarities
@@ -54,9 +54,9 @@ def dot(few: Weights, many: Weights) -> int:
 
 
 class Profiles:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        self.has_mesh = "MSH" in knowledge.graph.info.summary.concepts_by_source
+    def __init__(self, cache: GraphCache) -> None:
+        self._cache = cache
+        self.has_mesh = "MSH" in cache.graph.info.summary.concepts_by_source
         self._children = BatchCache(self._first_children)
         self._names = BatchCache(self._name_stems)
         self.ancestry = BatchCache(self._ancestry)
@@ -73,11 +73,11 @@ class Profiles:
     def _ancestry(self, sense_sets: list[tuple[str, ...]]) -> dict[tuple[str, ...], Weights]:
         """Informative and near ancestors weigh most; the dot product of two is a similarity."""
         ids = set(chain.from_iterable(sense_sets))
-        ancestors = self._knowledge.hypernyms[None](ids)
+        ancestors = self._cache.hypernyms[None](ids)
         reached = ids.union(*(ancestors[id_] for id_ in ids))
         concepts, size = (
-            self._knowledge.concepts(reached),
-            self._knowledge.graph.size,
+            self._cache.concepts(reached),
+            self._cache.graph.size,
         )
         content = {id_: concepts[id_].information_content(size) for id_ in reached}
 
@@ -94,7 +94,7 @@ class Profiles:
         return {senses: mean_of(senses) for senses in sense_sets}
 
     def _profiles(self, ids: list[str]) -> dict[str, Profile]:
-        hypernyms = self._knowledge.hypernyms[1](ids)
+        hypernyms = self._cache.hypernyms[1](ids)
         parents = {id_: list(islice(hypernyms[id_], _MOST_PARENTS)) for id_ in ids}
         children = self._children(chain(ids, *parents.values()))
         siblings = {
@@ -104,7 +104,7 @@ class Profiles:
         names = self._names(
             chain(ids, *parents.values(), *siblings.values(), *map(children.__getitem__, ids))
         )
-        concepts = self._knowledge.concepts(ids)
+        concepts = self._cache.concepts(ids)
 
         def profile(id_: str) -> Profile:
             # In tenths: its own names count 100, a child's 15, a parent's 5 and a sibling's 2.
@@ -127,7 +127,7 @@ class Profiles:
         return {id_: profile(id_) for id_ in ids}
 
     def _first_children(self, ids: list[str]) -> dict[str, list[str]]:
-        hyponyms = self._knowledge.graph.hyponyms(ids, 1)
+        hyponyms = self._cache.graph.hyponyms(ids, 1)
         return {id_: list(islice(hyponyms[id_], _MOST_CHILDREN)) for id_ in ids}
 
     def _name_stems(self, ids: Sequence[str]) -> dict[str, tuple[int, ...]]:
@@ -135,9 +135,7 @@ class Profiles:
             text = " ".join((*concept.names[:_MOST_NAMES], concept.definition or ""))
             return set(map(_STEMS.__getitem__, _NAME_WORD.findall(text))) - {0}
 
-        return {
-            id_: tuple(of(concept)) for id_, concept in self._knowledge.graph.concepts(ids).items()
-        }
+        return {id_: tuple(of(concept)) for id_, concept in self._cache.graph.concepts(ids).items()}
 
 
 def _dampened(tenths: dict[int, int]) -> dict[int, int]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ontolift._support.memo import BatchCache, Memo
 from ontolift.enrich.filters import NAME_KEYS, name_keys
-from ontolift.enrich.knowledge import Knowledge
+from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching.dictionary import Dictionary
 from ontolift.enrich.matching.own_terms import EXTRA, TUNED, resolve_all
 from ontolift.enrich.matching.passage import Passage, Senses, Span
@@ -38,10 +38,10 @@ class Target(NamedTuple):
 
 
 class TunedRules:
-    def __init__(self, knowledge: Knowledge, dictionary: Dictionary, tuning: Tuning) -> None:
-        self._knowledge, self._dictionary, self._source = knowledge, dictionary, tuning.source
+    def __init__(self, cache: GraphCache, dictionary: Dictionary, tuning: Tuning) -> None:
+        self._cache, self._dictionary, self._source = cache, dictionary, tuning.source
         named = chain(*tuning.senses, dict(tuning.codes), tuning.skipped_concepts, tuning.annotated)
-        ids = resolve_all(knowledge.graph, set(named), "The tuning")
+        ids = resolve_all(cache.graph, set(named), "The tuning")
         self._senses = {ids[found]: ids[meant] for found, meant in tuning.senses}
         self._codes = {ids[id_]: code for id_, code in tuning.codes}
         self._annotated = {ids[id_] for id_ in tuning.annotated}
@@ -122,8 +122,8 @@ class TunedRules:
 
     def _targets(self, ids: list[str]) -> dict[str, Target]:
         meant = {id_: self._senses.get(id_, id_) for id_ in ids}
-        above = self._knowledge.hypernyms[None](meant.values())
-        concepts = self._knowledge.concepts(
+        above = self._cache.hypernyms[None](meant.values())
+        concepts = self._cache.concepts(
             chain(meant.values(), *(above[one] for one in meant.values()))
         )
 

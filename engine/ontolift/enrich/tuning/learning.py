@@ -149,7 +149,7 @@ class Learner:
         """The vocabulary whose codes the annotators use, unless they use the graph's own ids."""
         known = self.concept_of
         codes = {code: known[code] for one in labels for code in one.codes if code in known}
-        concepts = self._linker.knowledge.concepts(codes.values())
+        concepts = self._linker.cache.concepts(codes.values())
         sources = Counter(
             source
             for code, id_ in codes.items()
@@ -164,7 +164,7 @@ class Learner:
             zip(self._corpus, linked, strict=True)
         ):
             found = {(one.start, one.end): one.concepts[0] for one in mentions if one.concepts}
-            concepts = self._linker.knowledge.concepts(found.values())
+            concepts = self._linker.cache.concepts(found.values())
             linkable = [one for one in annotations if gold_ids(one)]
             texts = [" ".join(document.text[one.start : one.end].split()) for one in linkable]
             for one, text, name in zip(linkable, texts, name_keys(texts), strict=True):
@@ -173,7 +173,7 @@ class Learner:
 
     def _examples(self, numbers: Sequence[int], names: Tuning) -> Iterator[_Example]:
         linker, own_codes = self._linker.with_tuning(names), dict(names.codes)
-        rules = TunedRules(linker.knowledge, linker.matcher.dictionary, names)
+        rules = TunedRules(linker.cache, linker.matcher.dictionary, names)
         linked = list(_linked(linker, [self._corpus[number][0] for number in numbers]))
         inner = rules.inner_names(one.text for _, mentions in linked for one in mentions)
 

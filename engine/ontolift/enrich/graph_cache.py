@@ -1,4 +1,4 @@
-"""What enrichment knows of the graph. No question goes to the store twice."""
+"""The concepts and hypernyms that enrichment has asked for, so that the store is asked once."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ from ontolift._support.memo import BatchCache, Memo
 from ontolift.graph.protocol import OntologyGraph, Relatives
 
 
-class Knowledge:
+class GraphCache:
     def __init__(self, graph: OntologyGraph) -> None:
         self.graph = graph
         self.concepts = BatchCache(graph.concepts)
