@@ -1,7 +1,6 @@
 """Enriched documents: what enrichment writes and all that classification sees."""
 
 import dataclasses
-import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -11,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from ontolift._support.checksums import digest
 from ontolift.settings import Settings
 from ontolift_loaders.documents import SECTIONS, Document
 from ontolift_loaders.errors import OntoliftError
@@ -92,11 +92,11 @@ class Provenance(Struct, frozen=True, cache_hash=True):
 @lru_cache(maxsize=16)
 def _abridged(whole: Provenance) -> Provenance:
     given = whole.settings
-    lists = msgspec.json.encode((given.extra_terms, given.blocked_terms, given.tuned))
-    if len(lists) <= _LISTS_IN_EVERY_RECORD:
+    lists = given.extra_terms, given.blocked_terms, given.tuned
+    if len(msgspec.json.encode(lists)) <= _LISTS_IN_EVERY_RECORD:
         return whole
     settings = given.but(extra_terms=(), blocked_terms=(), tuned=None)
-    return replace(whole, settings=settings, terms=hashlib.sha256(lists).hexdigest()[:32])
+    return replace(whole, settings=settings, terms=digest(*lists))
 
 
 class EnrichedDocument(Struct, kw_only=True):

@@ -1,5 +1,7 @@
 """Array idioms that the graph and the matcher share."""
 
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,3 +21,13 @@ def distinct(values: Indexes) -> Indexes:
     """The sorted distinct values. On integers this is several times faster than `np.unique`."""
     ordered = np.sort(values)
     return ordered.compress(np.diff(ordered, prepend=ordered[:1] - 1) != 0)
+
+
+def save_array(path: Path, array: NDArray[Any]) -> None:
+    with path.open("wb") as file:
+        # Given a real file, NumPy writes through C, and says nothing if a full disk cuts the end.
+        np.save(SimpleNamespace(write=file.write), array)
+
+
+def map_array(path: Path) -> NDArray[Any]:
+    return np.asarray(np.load(path, mmap_mode="r"))

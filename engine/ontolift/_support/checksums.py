@@ -1,36 +1,48 @@
-"""Telling that a large file is as it was written, usually without reading it."""
+"""Telling that a file, or a value, is as it was."""
 
+import hashlib
 import os
 import zlib
 from pathlib import Path
+from typing import BinaryIO, Self
 
-from msgspec import Struct
+import msgspec
+
+_BLOCK = 1 << 22
 
 
-class Seal(Struct, frozen=True):
+class Checksum(msgspec.Struct, frozen=True):
     size: int
     modified: int
     crc32: int
 
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        """Flush a finished file to disk and describe it."""
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+            status = path.stat()
+            return cls(status.st_size, status.st_mtime_ns, crc32(file, status.st_size))
+
     def holds_for(self, path: Path) -> bool:
-        """Only a file that was touched or copied since it was sealed is read."""
+        """Only a file that has been touched or copied since is read."""
         status = path.stat()
         if status.st_size != self.size:
             return False
-        return status.st_mtime_ns == self.modified or _crc32(path) == self.crc32
+        if status.st_mtime_ns == self.modified:
+            return True
+        with path.open("rb") as file:
+            return crc32(file, self.size) == self.crc32
 
 
-def seal(path: Path) -> Seal:
-    """Flush a finished file to disk and describe it."""
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
-    status = path.stat()
-    return Seal(status.st_size, status.st_mtime_ns, _crc32(path))
-
-
-def _crc32(path: Path) -> int:
+def crc32(file: BinaryIO, size: int) -> int:
+    """Of the next `size` bytes."""
     checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 22):
-            checksum = zlib.crc32(block, checksum)
+    for start in range(0, size, _BLOCK):
+        checksum = zlib.crc32(file.read(min(_BLOCK, size - start)), checksum)
     return checksum
+
+
+def digest(*values: object) -> str:
+    """32 hex digits that stand for these values. Stored files and corpora hold some."""
+    return hashlib.sha256(msgspec.json.encode(values, enc_hook=repr)).hexdigest()[:32]

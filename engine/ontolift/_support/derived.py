@@ -12,12 +12,12 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from ontolift._support.checksums import Seal, seal
+from ontolift._support.checksums import Checksum
 from ontolift.paths import cache_folder
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.io import needing_room, replacing
 
-_SEALS = "seals.json"
+_CHECKSUMS = "seals.json"
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +42,11 @@ def derived(fingerprint: str, name: str, write: Callable[[Path], object]) -> Pat
         if not _is_whole(folder):  # Another process may have held the lock to build it.
             with needing_room(folder):
                 write(fresh)
-                seals = {path.name: seal(path) for path in fresh.iterdir()}
-            for file in seals:
+                checksums = {path.name: Checksum.of(path) for path in fresh.iterdir()}
+            for file in checksums:
                 (fresh / file).replace(folder / file)  # Whoever has the old one mapped keeps it.
-            with replacing(folder / _SEALS) as path:
-                path.write_bytes(msgspec.json.encode(seals))
+            with replacing(folder / _CHECKSUMS) as path:
+                path.write_bytes(msgspec.json.encode(checksums))
     return folder
 
 
@@ -66,8 +66,8 @@ def forget(fingerprint: str) -> None:
 
 def _is_whole(folder: Path) -> bool:
     try:
-        seals = msgspec.json.decode((folder / _SEALS).read_bytes(), type=dict[str, Seal])
-        return bool(seals) and all(one.holds_for(folder / file) for file, one in seals.items())
+        files = msgspec.json.decode((folder / _CHECKSUMS).read_bytes(), type=dict[str, Checksum])
+        return bool(files) and all(one.holds_for(folder / file) for file, one in files.items())
     except (OSError, ValueError):
         return False
 

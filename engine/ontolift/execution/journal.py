@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
+from ontolift._support import checksums
+
 Piece = tuple[bytes, Counter[str]]
 """Whole lines of output, and counts of what is in them."""
-
-_BLOCK = 1 << 22
 
 
 class Receipt(msgspec.Struct):
@@ -48,7 +48,7 @@ class Journal(NamedTuple):
         with suppress(FileNotFoundError, ValueError), self.path.open("rb") as file:
             for line in self._receipts.read_bytes().split(b"\n")[:-1]:
                 receipt = msgspec.json.decode(line, type=Receipt)
-                if _crc32(file, receipt.size) != receipt.crc32:
+                if checksums.crc32(file, receipt.size) != receipt.crc32:
                     break
                 whole.append(receipt)
         return whole
@@ -68,10 +68,3 @@ class Journal(NamedTuple):
     @property
     def _receipts(self) -> Path:
         return self.path.with_suffix(".receipts")
-
-
-def _crc32(file: BinaryIO, size: int) -> int:
-    checksum = 0
-    for start in range(0, size, _BLOCK):
-        checksum = zlib.crc32(file.read(min(_BLOCK, size - start)), checksum)
-    return checksum

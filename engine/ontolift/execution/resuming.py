@@ -6,7 +6,6 @@ out the same.
 """
 
 import glob
-import hashlib
 import io
 import logging
 import os
@@ -22,9 +21,9 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from filelock import FileLock, Timeout
 
+from ontolift._support.checksums import digest
 from ontolift.execution.journal import Journal, Piece, Receipt
 from ontolift.execution.runner import (
     Batch,
@@ -108,7 +107,7 @@ def run_into(
 
     named = [Path(os.path.normpath(path.absolute())) for path in inputs.paths]
     reading = repr(replace(inputs, paths=named))
-    digests = _digest(version("ontolift"), key, reading), _digest(files, bool(scheduler))
+    digests = digest(version("ontolift"), key, reading), digest(files, bool(scheduler))
     with _unfinished(output, *digests, resume=resume) as folder:
         if not scheduler:
             with needing_room(output):
@@ -157,7 +156,7 @@ class _InputFile(NamedTuple):
 
     @property
     def key(self) -> str:
-        return _digest(self.version)
+        return digest(self.version)
 
     def __str__(self) -> str:
         return str(self.version.path)
@@ -276,8 +275,4 @@ def _total(receipts: Iterable[Receipt]) -> Counter[str]:
 
 def _batch_key(batch: Batch) -> str:
     """By content alone: a file may be named by another path, or be touched."""
-    return _digest(batch.values(without="file"))
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(values, enc_hook=repr)).hexdigest()[:32]
+    return digest(batch.values(without="file"))

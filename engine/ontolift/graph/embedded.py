@@ -8,14 +8,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift._support.arrays import Indexes, distinct, expand_ranges
+from ontolift._support.arrays import Indexes, distinct, expand_ranges, map_array, save_array
 from ontolift.graph.adjacency import Adjacency, EdgeList
 from ontolift.graph.folder import Manifest, check_files, damaged, publish, read_manifest
 from ontolift.graph.protocol import FILED_UNDER, IS_A, Relation, Relatives, Sources
@@ -57,7 +56,7 @@ class EmbeddedGraph(StoredGraph):
         generation = folder / manifest.generation
 
         def array(name: str) -> NDArray[Any]:
-            return np.asarray(np.load(generation / f"{name}.npy", mmap_mode="r"))
+            return map_array(generation / f"{name}.npy")
 
         self.info = manifest.info
         self._records = np.memmap(generation / "concepts.jsonl", mode="r").data
@@ -319,9 +318,3 @@ def _labels_of_format_1(edge_table: NDArray[Any]) -> _Labels:
     kinds, isa, _ = _labelled(pl.read_parquet(edge_table.tobytes()), RELATIONS.to_frame())
     labels = isa["label"].to_numpy()
     return _Labels([(IS_A, tuple(sources)) for _, sources in kinds], labels, labels[:0], labels[:0])
-
-
-def save_array(path: Path, array: NDArray[Any]) -> None:
-    with path.open("wb") as file:
-        # Given a real file, NumPy writes through C, and says nothing if a full disk cuts the end.
-        np.save(SimpleNamespace(write=file.write), array)

@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
-from ontolift._support.checksums import Seal, seal
+from ontolift._support.checksums import Checksum
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.summary import GraphInfo
 from ontolift_loaders.io import needing_room, replacing
@@ -30,7 +30,7 @@ class _Versioned(Struct):
 
 class Manifest(_Versioned):
     generation: str
-    files: dict[str, Seal]
+    files: dict[str, Checksum]
     info: GraphInfo
 
 
@@ -58,9 +58,9 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:
-    for name, file_seal in manifest.files.items():
+    for name, checksum in manifest.files.items():
         path = folder / manifest.generation / name
-        if not file_seal.holds_for(path):
+        if not checksum.holds_for(path):
             raise damaged(path)
 
 
@@ -92,9 +92,9 @@ def publish(
             generation.mkdir()
             try:
                 write_files(generation)
-                seals = {path.name: seal(path) for path in generation.iterdir()}
+                files = {path.name: Checksum.of(path) for path in generation.iterdir()}
                 with replacing(folder / MANIFEST) as partial:
-                    manifest = Manifest(FORMAT_VERSION, generation.name, seals, info)
+                    manifest = Manifest(FORMAT_VERSION, generation.name, files, info)
                     partial.write_bytes(msgspec.json.encode(manifest))
             finally:
                 _remove_unused(folder)

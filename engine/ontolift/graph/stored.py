@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-import hashlib
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Self, TypeVar
@@ -10,6 +9,7 @@ from typing import Self, TypeVar
 import msgspec
 from msgspec import Struct
 
+from ontolift._support.checksums import digest
 from ontolift._support.derived import derived_file
 from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.protocol import (
@@ -100,8 +100,9 @@ def measured(
     def write(path: Path) -> None:
         path.write_bytes(msgspec.json.encode(measure(graph)))
 
-    sources = hashlib.sha256(msgspec.json.encode(graph.hierarchy)).hexdigest()[:16]
-    path = derived_file(graph.info.fingerprint, f"{name}-{sources}.json", write)
+    path = derived_file(
+        graph.info.fingerprint, f"{name}-{digest(*graph.hierarchy)[:16]}.json", write
+    )
     return msgspec.json.decode(path.read_bytes(), type=kind)
 
 

@@ -6,11 +6,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from ontolift._support.arrays import map_array, save_array
 from ontolift._support.derived import derived
 from ontolift.enrich.matching.lexicon import FORMAT_VERSION, Lexicon
-from ontolift.graph.embedded import save_array
 from ontolift.graph.protocol import OntologyGraph
 from ontolift.graph.summary import GraphInfo
 from ontolift.settings import Match
@@ -50,6 +48,4 @@ def _open(info: GraphInfo, match: Match, scan: Scan, jobs: int = 1) -> Lexicon:
             save_array(folder / f"{name}.npy", getattr(lexicon, name))
 
     folder = derived(info.fingerprint, f"{match}-{FORMAT_VERSION}", build)
-    return Lexicon(
-        *(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS)
-    )
+    return Lexicon(*(map_array(folder / f"{name}.npy") for name in _ARRAYS))

@@ -3,7 +3,6 @@
 Documents are updated in place, so that what users have added to them outlives a rerun.
 """
 
-import hashlib
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ontolift._support.checksums import digest
 from ontolift.enriched import EnrichedDocument, Mention, Provenance
 from ontolift.graph.neo4j.connection import Connection, batches
 from ontolift.graph.neo4j.generations import delete_retired
@@ -161,12 +161,11 @@ def _rows(corpus: str, documents: Iterable[EnrichedDocument]) -> Iterator[dict[s
     seen = Counter[str]()
     for position, document in enumerate(documents, start=1):
         seen[document.id] += 1
-        # Ids can repeat, and can be too long to index.
-        identity = msgspec.json.encode([corpus, document.id, seen[document.id]])
         cells = {name.replace("\0", " "): _property(cell) for name, cell in document.extras.items()}
         columns = without_clashes(cells, _OWN_PROPERTIES)
         yield {
-            "key": hashlib.sha256(identity).hexdigest()[:32],
+            # Ids can repeat, and can be too long to index.
+            "key": digest(corpus, document.id, seen[document.id]),
             "properties": {
                 **columns,
                 "columns": list(columns),
