@@ -16,6 +16,7 @@ from ontolift_loaders.errors import OntoliftError
 Match = Literal["exact", "normal"]
 Wsd = Literal["first", "all", "distance", "context", "embedding"]
 Strategy = Literal["add", "replace", "only"]
+Bound = int | Literal["all"] | None
 
 _LIST_FILE = re.compile(r".+\.(txt|csv|tsv|xlsx?|ods|lst|list|gz)", re.IGNORECASE)
 
@@ -93,7 +94,8 @@ def _count(name: str, value: Any, least: int = 1, other: str = "") -> int:
     return int(value)
 
 
-def _depth(name: str, value: Any) -> int | None:
+def count_or_all(name: str, value: Any) -> int | None:
+    """The value of the parameter `name`, with None for "all"."""
     return None if value in (None, "all") else _count(name, value, 0, ', or "all"')
 
 
@@ -149,7 +151,7 @@ def _tuning(name: str, value: Any) -> Tuning | None:
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "match": _one_of(Match),
     "wsd": _one_of(Wsd),
-    "depth": _depth,
+    "depth": count_or_all,
     "strategy": _one_of(Strategy),
     "max_distance": _count,
     "types": _strings,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -10,11 +10,8 @@ from msgspec import Struct
 from ontolift.analysis.lookup import broadest_first, find_concept
 from ontolift.graph.protocol import Concept, ConceptDetails, OntologyGraph, Sources
 from ontolift.graph.store import GraphLike, using_graph
-from ontolift_loaders.errors import OntoliftError
+from ontolift.settings import Bound, count_or_all
 from ontolift_loaders.semantic_groups import type_name
-
-Bound = int | Literal["all"] | None
-"""None stands for "all"."""
 
 DEEPEST_JSON = 100
 """Many JSON readers fail on deep nesting, so relatives further away are listed side by side."""
@@ -108,7 +105,7 @@ def describe_concept(
     `up` and `down` are steps. `limit` is how many relatives of each concept to list, and how many
     concepts for each relation, the broadest first.
     """
-    above, below, widest = bound(up, "up"), bound(down, "down"), bound(limit, "limit")
+    above, below, widest = map(count_or_all, ("up", "down", "limit"), (up, down, limit))
     with using_graph(graph, hierarchy) as opened:
         id_ = find_concept(opened, term).id
         concept = opened.details([id_])[id_]
@@ -119,14 +116,6 @@ def describe_concept(
             children=_tree(opened, concept, below, widest, upward=False),
             relations=list(_relations(opened, id_, widest)),
         )
-
-
-def bound(value: Bound, name: str) -> int | None:
-    if value is None or value == "all":
-        return None
-    if isinstance(value, str) or value < 0:
-        raise OntoliftError(f'`{name}=` takes a whole number or "all", not {value!r}.')
-    return value
 
 
 def _tree(

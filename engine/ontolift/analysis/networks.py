@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import msgspec
 import networkx as nx
 
+from ontolift._support.iterables import one_or_many
 from ontolift.analysis.lookup import broadest_first, require_concepts
 from ontolift.graph.protocol import OntologyGraph
 from ontolift_loaders.errors import OntoliftError
@@ -35,7 +36,7 @@ def neighbourhood(
     are followed. A node has the fields of its `Concept`, its `level` (steps above `ids`, negative
     below) and `hidden_children`, the number left out by `children`. An edge has its `sources`.
     """
-    centre = sorted({ids} if isinstance(ids, str) else set(ids))
+    centre = sorted(set(one_or_many(ids)))
     concepts = require_concepts(graph, centre)
     levels = dict.fromkeys(centre, 0)
     for ancestors in graph.hypernyms(centre, up).values():

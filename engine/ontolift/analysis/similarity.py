@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 from msgspec import Struct
 
+from ontolift._support.iterables import chunks
 from ontolift.analysis.lookup import Named, find_placed, require_concepts
 from ontolift.analysis.stats import graph_shape, layers
 from ontolift.graph.protocol import OntologyGraph
@@ -48,8 +48,7 @@ def compare_concepts(
 
 def similarities(graph: OntologyGraph, pairs: Iterable[tuple[str, str]]) -> Iterator[Similarity]:
     """Compare each pair of ids. A concept counts as its own ancestor here."""
-    remaining = iter(pairs)
-    while batch := list(islice(remaining, _BATCH_PAIRS)):
+    for batch in chunks(pairs, _BATCH_PAIRS):
         ancestry = _Ancestry(graph, {id_ for pair in batch for id_ in pair})
         yield from (ancestry.compare(a, b) for a, b in batch)
 

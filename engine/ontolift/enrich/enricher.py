@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, Self
 
 import msgspec
 
+from ontolift._support.iterables import chunks, one_or_many
 from ontolift.enrich import expansion
 from ontolift.enrich.disambiguation import answers
 from ontolift.enrich.frames import EnrichedDocuments
@@ -89,15 +90,14 @@ class Enricher:
 
         A case has `text`, `candidates`, and `term` or `start` and `end`.
         """
-        remaining = read_cases(cases)
-        while batch := list(islice(remaining, _CASES_IN_A_BATCH)):
+        for batch in chunks(read_cases(cases), _CASES_IN_A_BATCH):
             given = answers(self.linker, [case for case, _ in batch])
             for (_, record), answer in zip(batch, given, strict=True):
                 yield record | msgspec.to_builtins(answer)
 
     def score(self, gold: Paths, gold_types: str | Iterable[str] = ()) -> Scores:
         """Measure the concepts found against PubTator files, or their `gold_types` alone."""
-        wanted = [gold_types] if isinstance(gold_types, str) else list(gold_types)
+        wanted = one_or_many(gold_types)
         with collecting_warnings() as warnings:
             corpus = list(read_annotated(gold))
             found = list(self.enrich([document for document, _ in corpus]))

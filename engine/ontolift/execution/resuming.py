@@ -24,15 +24,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from ontolift._support.checksums import digest
+from ontolift._support.iterables import Progress, tracked
 from ontolift.execution.journal import Journal, Piece, Receipt
-from ontolift.execution.runner import (
-    Batch,
-    Progress,
-    batches,
-    run,
-    run_on_batches,
-    run_on_documents,
-)
+from ontolift.execution.runner import Batch, batches, run, run_on_batches, run_on_documents
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import InputError, OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import FileVersion, Target, needing_room, replacing
@@ -92,17 +86,16 @@ def run_into(
     `key` is all that they depend on besides the documents. The work is kept until the block
     succeeds. With `resume`, unfinished work of another job or on other files is an error.
     """
-    inputs, shown = Inputs.of(documents), progress or (lambda items, *_: items)
+    inputs = Inputs.of(documents)
     output = None if output is None else Path(output)
     paths = inputs.files() if inputs.held is None else []
     files = [FileVersion.of(path).absolute() for path in paths]
-    documents = shown(inputs.read(paths or None), "Documents", None)
+    documents = tracked(progress, inputs.read(paths or None), "Documents")
     if output is None or (output.exists() and not output.is_file()):
         if scheduler or resume:
             asked = "Workers write their parts" if scheduler else "Unfinished work is kept"
             raise OntoliftError(f"{asked} beside the output. Name a file with `output=`.")
-        pieces = run_on_documents(job, documents, jobs=jobs, rows=rows)
-        yield Lines(_pieces=pieces)
+        yield Lines(_pieces=run_on_documents(job, documents, jobs=jobs, rows=rows))
         return
 
     named = [Path(os.path.normpath(path.absolute())) for path in inputs.paths]
@@ -119,7 +112,7 @@ def run_into(
             next(inputs.read(paths[0]), None)  # Says which columns are read, or fails early.
             writer = partial(_write_part, job, replace(inputs, paths=[]), folder)
             running = partial(run, writer, jobs=jobs, scheduler=scheduler, ordered=False)
-            lines = _run_on_cluster(running, files, folder, shown)
+            lines = _run_on_cluster(running, files, folder, progress)
         else:
             raise OntoliftError("Workers read the files themselves. Give paths with `scheduler=`.")
         yield lines
@@ -172,7 +165,7 @@ def _run_on_cluster(
     running: Callable[[list[_InputFile]], Iterable[Journal]],
     versions: list[FileVersion],
     folder: Path,
-    shown: Progress,
+    progress: Progress | None,
 ) -> Lines:
     """A journal for each input file, which the worker that reads the file writes."""
     files = list(map(_InputFile, versions))
@@ -184,7 +177,7 @@ def _run_on_cluster(
             warn(warning)
 
     missing = [file for file in files if file.key not in parts]
-    for part in shown(running(missing), "Files", len(missing)):
+    for part in tracked(progress, running(missing), "Files", len(missing)):
         if not (receipts := part.receipts()):
             raise OntoliftError(
                 f"A worker wrote {part.path}, but it is missing or damaged here. "

@@ -12,9 +12,6 @@ from ontolift.execution.pool import Answer, Item, Result, cores, run_in_pool
 from ontolift_loaders.documents import Document
 from ontolift_loaders.errors import OntoliftError, warn
 
-Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
-"""Passes on items, given what they are and, if that is known, how many."""
-
 _BATCH_CHARACTERS = 500_000
 _BATCH_DOCUMENTS = 2_000
 _BATCHES_WORTH_A_POOL = 8

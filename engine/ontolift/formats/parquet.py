@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -12,6 +11,7 @@ import msgspec
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from ontolift._support.iterables import chunks
 from ontolift.enrich.frames import frame_of
 
 _ROW_GROUP_BYTES = 4_000_000
@@ -43,9 +43,7 @@ def _write(first: Iterable[bytes], second: Iterable[bytes], file: BinaryIO) -> N
     group_rows = max(1, _ROW_GROUP_BYTES * rows // max(size, 1))
 
     def groups(*_: Any) -> Iterator[pl.DataFrame]:
-        remaining = iter(second)
-        while group := list(islice(remaining, group_rows)):
-            yield frame_of(group, columns)
+        return (frame_of(group, columns) for group in chunks(second, group_rows))
 
     source = register_io_source(groups, schema=frame_of([], columns).schema)
     try:

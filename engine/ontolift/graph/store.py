@@ -19,8 +19,9 @@ Location = str | Path | None
 GraphLike = Location | OntologyGraph
 
 
-def locate(location: Location) -> str | Path:
+def locate(graph: GraphLike) -> str | Path:
     """A Neo4j address as a string, or a folder as a path."""
+    location = getattr(graph, "location", graph)
     named = str(location or os.environ.get("ONTOLIFT_GRAPH") or data_folder() / "graph")
     if re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", named, re.IGNORECASE):
         return named

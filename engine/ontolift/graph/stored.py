@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from ontolift._support.checksums import digest
 from ontolift._support.derived import derived_file
+from ontolift._support.iterables import one_or_many
 from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.protocol import (
     Concept,
@@ -70,7 +71,7 @@ class StoredGraph(OntologyGraph):
         *,
         inward: bool = False,
     ) -> dict[str, list[Relation]]:
-        wanted = None if types is None else {type_.lower() for type_ in _listed(types)}
+        wanted = None if types is None else {type_.lower() for type_ in one_or_many(types)}
         return self._relations(ids, wanted, inward)
 
     def _recounted(self, concepts: Iterable[C]) -> dict[str, C]:
@@ -106,10 +107,6 @@ def measured(
     return msgspec.json.decode(path.read_bytes(), type=kind)
 
 
-def _listed(names: str | Collection[str]) -> Collection[str]:
-    return [names] if isinstance(names, str) else names
-
-
 def _count(graph: OntologyGraph) -> Counts:
     from ontolift.graph.searches import count_descendants
 
@@ -124,7 +121,7 @@ def _named_sources(summary: LoadSummary, asked: str | Collection[str], allow_fla
     known = {name.upper(): name for name in (*summary.concepts_by_source, *with_edges)}
     choices = f"The sources with a hierarchy are {first_few(with_edges, 30)}."
     sources = set()
-    for name in _listed(asked):
+    for name in one_or_many(asked):
         key = name.strip().upper()
         if key in known:
             sources.add(known[key])

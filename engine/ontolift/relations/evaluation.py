@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.classify import make_folds
 from ontolift.classify.arrays import Array
 from ontolift.classify.evaluation import Counts, Spread, cross_predict, spread, take
@@ -23,7 +24,6 @@ from ontolift.classify.relations.experiments import (
     method_of,
 )
 from ontolift.classify.relations.sentences import Sentence, sentence_groups
-from ontolift.execution import Progress
 from ontolift.graph import GraphLike
 from ontolift.relations.model import examples_of, labelled_sentences
 from ontolift.settings import Settings
@@ -130,7 +130,7 @@ def evaluate(
                 method.name(own): cross_validate(
                     method, own, sentences, labels, folds=folds, repeats=repeats, seed=seed
                 )
-                for method in (progress(methods, own.title, len(methods)) if progress else methods)
+                for method in tracked(progress, methods, own.title)
             }
             tasks[name] = TaskScores(own.title, own.sizes(labels), results, own.published)
     return RelationsReport(tasks, as_paths(labelled), warnings)

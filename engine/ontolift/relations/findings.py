@@ -4,7 +4,6 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
-from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,6 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ontolift._support.iterables import chunks
 from ontolift._support.pages import render_page
 from ontolift.classify.relations.sentences import wording
 from ontolift.classify.relations.status import Status
@@ -104,9 +104,7 @@ class Findings:
         only: Literal["pairs", "leads"] | None,
     ) -> None:
         # Rows repeat their sentences, so compressed, those of a whole library fit in memory.
-        remaining = iter(lines)
-        blocks = iter(lambda: b"".join(islice(remaining, 1000)), b"")
-        self._blocks = [zlib.compress(block, 1) for block in blocks]
+        self._blocks = [zlib.compress(b"".join(block), 1) for block in chunks(lines, 1000)]
         self._files, self._only = files, only
         self.counts = lines.counts
         """How many there are of each relation."""

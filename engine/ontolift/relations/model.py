@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ontolift._support.iterables import Progress, one_or_many
 from ontolift.analysis import find_concept
 from ontolift.classify.model_file import read_model_file, write_model_file
 from ontolift.classify.relations.classifiers import (
@@ -34,7 +35,7 @@ from ontolift.classify.relations.softmax import PartialSoftmax
 from ontolift.classify.relations.statements import Statement
 from ontolift.classify.relations.status import status_of
 from ontolift.enriched import EnrichedDocument, Provenance
-from ontolift.execution import Progress, run_into
+from ontolift.execution import run_into
 from ontolift.graph import GraphError, GraphLike
 from ontolift.relations.findings import SUFFIXES, Finding, Findings
 from ontolift.relations.indications import INDICATIONS, Indications
@@ -103,8 +104,7 @@ class RelationModel:
 
             check_corpus(self.graph, corpus)
         with collecting_warnings() as warnings, OnDemandEnricher(self.graph, needs) as enricher:
-            terms = [about] if isinstance(about, str) else about
-            wanted = sorted({find_concept(enricher.graph, term).id for term in terms})
+            wanted = sorted({find_concept(enricher.graph, term).id for term in one_or_many(about)})
             if unlisted and not enricher.graph.info.summary.relations.keys() & INDICATIONS:
                 raise OntoliftError(
                     "`unlisted=True` needs a graph with indications, and this one has no "

@@ -13,10 +13,10 @@ import msgspec
 from msgspec.structs import replace
 
 from ontolift import execution
+from ontolift._support.iterables import Progress, tracked
 from ontolift.classify import Classes, Fold, make_folds
 from ontolift.classify.folds import fold_groups
 from ontolift.enriched import EnrichedDocument, is_enriched
-from ontolift.execution import Progress
 from ontolift.graph.protocol import OntologyGraph
 from ontolift.graph.store import open_graph
 from ontolift.study.arms import Arm, all_arms, deepest_arm, depth_order
@@ -233,8 +233,7 @@ class _Run:
                 self.checkpoints.save({keys[one]: fit for one, fit in done.items()})
                 yield from done.items()
 
-        shown = self.progress or (lambda items, *_: items)
-        return fits | dict(shown(finishing(), "Fitting", len(remaining)))
+        return fits | dict(tracked(self.progress, finishing(), "Fitting", len(remaining)))
 
     def _groups(self, wanted: Iterable[ArmOnFold]) -> list[FitGroup]:
         """In an order that lets a worker count each kind of term once."""

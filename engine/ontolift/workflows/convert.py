@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.enriched import is_enriched, without_enrichment
-from ontolift.execution import Progress
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.documents.citation import citation
 from ontolift_loaders.documents.columns import as_text
@@ -78,7 +78,7 @@ def convert(
     merges, doubtful, conflicts, tally = [], [], [], Counter[str]()
     with collecting_warnings() as warnings:
         records: Iterable[Document] = current_documents(inputs)
-        records = _noting_losses(progress(records, "Read", None) if progress else records)
+        records = _noting_losses(tracked(progress, records, "Read"))
         if dedupe:
             found = deduplicate(records)
             records, conflicts = found.documents, found.conflicts

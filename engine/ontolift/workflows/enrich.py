@@ -13,9 +13,10 @@ from typing import Any
 
 import msgspec
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.enrich import Enricher, Scores
 from ontolift.enriched import EnrichedDocument
-from ontolift.execution import Progress, run_into
+from ontolift.execution import run_into
 from ontolift.formats.enriched_files import (
     Format,
     encoded,
@@ -128,7 +129,7 @@ def disambiguate(
         inputs = [*enricher.settings.files, *([cases] if isinstance(cases, str | PathLike) else [])]
         with open_output(output, _JSON_LINES, inputs=inputs) as file:
             answers = enricher.disambiguate(cases)
-            for answer in progress(answers, "Deciding", None) if progress else answers:
+            for answer in tracked(progress, answers, "Deciding"):
                 file.write(msgspec.json.encode(answer) + b"\n")
                 counts.update(cases=1, with_unknown_candidates=int("unknown_candidates" in answer))
     return DisambiguationSummary(**counts, warnings=warnings)
@@ -175,7 +176,7 @@ def _write_page(
 
     documents = page_worth(inputs)  # Too many are refused before any is enriched.
     enriching = enricher.enrich(documents, jobs=jobs)
-    shown = list(progress(enriching, "Documents", len(documents)) if progress else enriching)
+    shown = list(tracked(progress, enriching, "Documents", len(documents)))
     write_enriched(shown, output, format="html", graph=enricher.graph)
     return _counts(shown)
 

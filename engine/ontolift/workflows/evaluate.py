@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread
 from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.labels import Task, require_enough
 from ontolift.classify.presets import Method
 from ontolift.classify.recall import check_recall, validate_with_thresholds
-from ontolift.execution import Progress, run
+from ontolift.execution import run
+from ontolift.graph.store import GraphLike
 from ontolift.workflows.labelled import LabelledData, as_labelled
-from ontolift.workflows.predict import Graph
 from ontolift.workflows.train import enricher_for
 from ontolift_loaders.documents import Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings
@@ -77,7 +78,7 @@ def evaluate(
     data: LabelledData | Readable,
     *,
     label: str | None = None,
-    graph: Graph = None,
+    graph: GraphLike = None,
     preset: str = "default",
     test: LabelledData | Readable = None,
     test_from_year: int | None = None,
@@ -123,7 +124,7 @@ def evaluate(
             validate_with_thresholds, method.estimator(), documents, data.y, recall=recall
         )
         running = run(job, splits, jobs=min(jobs or 1, len(splits)))
-        outcomes = list(progress(running, "Validating", len(splits)) if progress else running)
+        outcomes = list(tracked(progress, running, "Validating", len(splits)))
 
     together = Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
     counted = data.classes.names[1:] if data.classes.task == "binary" else data.classes.names

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.classify.arrays import Array
 from ontolift.classify.labels import (
     Classes,
@@ -20,7 +21,6 @@ from ontolift.classify.labels import (
     require_enough,
 )
 from ontolift.classify.recall import DOUBTS, Screened
-from ontolift.execution import Progress
 from ontolift.workflows.label_sources import Relevant, column_labels, how_screened, relevance_labels
 from ontolift_loaders.documents import SECTIONS, Columns, Document, Inputs, Readable
 from ontolift_loaders.documents.duplicates import find_duplicates
@@ -51,8 +51,9 @@ class _Reader:
         self, progress: Progress | None, beside: Sequence[Document] = ()
     ) -> tuple[list[Document], list[Label]]:
         """`beside` were read before, and a relevant id must not fit one of them as well."""
-        stream = _within_limits(current_documents(self.inputs))
-        documents = list(progress(stream, "Reading", None) if progress else stream)
+        documents = list(
+            tracked(progress, _within_limits(current_documents(self.inputs)), "Reading")
+        )
         if self.relevant is None:
             return documents, column_labels(documents, self.label)
         return documents, relevance_labels([*beside, *documents], self.relevant)[len(beside) :]

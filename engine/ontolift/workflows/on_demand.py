@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
-from ontolift.execution import Progress, run_on_documents
+from ontolift.execution import run_on_documents
 from ontolift.formats.enriched_files import RecordDecoder
 from ontolift.graph.protocol import GraphError, OntologyGraph
 from ontolift.graph.store import GraphLike, locate, using_graph
@@ -72,7 +73,7 @@ class OnDemandEnricher:
         if raw := [one for one, ready in zip(documents, brought, strict=True) if not ready]:
             job = partial(self._enricher.enrich_batch, tokens=False)
             results = chain.from_iterable(run_on_documents(job, raw, jobs=jobs, rows=False))
-            fresh.extend(progress(results, "Enriching", len(raw)) if progress else results)
+            fresh.extend(tracked(progress, results, "Enriching", len(raw)))
         return [ready or fresh.popleft() for ready in brought]
 
     def concept_names(self, ids: Iterable[str]) -> dict[str, str]:
@@ -155,7 +156,7 @@ class OnDemandEnricher:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process may have another working folder and environment, and no passwords."""
-        place = locate(getattr(self._given, "location", self._given))  # type: ignore[arg-type]
+        place = locate(self._given)
         if isinstance(place, str) and "@" in place:
             raise GraphError(
                 "A Neo4j address must hold no user name or password. Set NEO4J_USERNAME and "

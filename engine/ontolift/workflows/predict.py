@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import joblib
 import numpy as np
 
+from ontolift._support.iterables import Progress
 from ontolift.classify.arrays import Array
 from ontolift.classify.model import Predictor
 from ontolift.classify.recall import DOUBTS, Estimate, check_recall, shape
 from ontolift.enriched import EnrichedDocument
-from ontolift.execution import Progress, run_into, run_on_documents
+from ontolift.execution import run_into, run_on_documents
 from ontolift.formats.rankings import SUFFIXES, RankedRecords, scored_lines
-from ontolift.graph.protocol import OntologyGraph
-from ontolift.graph.store import Location
+from ontolift.graph.store import GraphLike
 from ontolift.workflows.on_demand import OnDemandEnricher
 from ontolift_loaders.documents import SECTIONS, Document, Inputs, Readable, as_documents
 from ontolift_loaders.errors import collecting_warnings, warn
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     import polars
 
     from ontolift.workflows.train import TrainingReport
-
-Graph = OntologyGraph | Location
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,7 +80,7 @@ class Model:
     """
 
     predictor: Predictor
-    graph: Graph = None
+    graph: GraphLike = None
     report: "TrainingReport | None" = None
     """What training chose and gained. A model that was loaded has none."""
     warnings: tuple[str, ...] = ()
@@ -233,7 +231,7 @@ class Model:
         return f" Expected recall: {words}."
 
 
-def load_model(path: str | PathLike[str], graph: Graph = None) -> Model:
+def load_model(path: str | PathLike[str], graph: GraphLike = None) -> Model:
     """Read a file that `train` wrote. The graph is opened only for records that need it."""
     return Model(Predictor.load(path), graph, _file=Path(path).absolute())
 

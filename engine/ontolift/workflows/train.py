@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ontolift._support.iterables import Progress, tracked
 from ontolift.classify.arrays import Array, decide
 from ontolift.classify.default import LiftClassifier, significantly_better
 from ontolift.classify.evaluation import NAMES, Outcome
 from ontolift.classify.model import Predictor
 from ontolift.classify.presets import Method
 from ontolift.classify.recall import check_recall
-from ontolift.execution import Progress
 from ontolift.formats.features import legend_of, write_arff, write_svmlight
 from ontolift.formats.rankings import SUFFIXES
+from ontolift.graph.store import GraphLike
 from ontolift.workflows.labelled import LabelledData, as_labelled
 from ontolift.workflows.on_demand import OnDemandEnricher, needs_of
-from ontolift.workflows.predict import Graph, Model
+from ontolift.workflows.predict import Model
 from ontolift_loaders.documents import Document, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import MODEL, Target, check_output
@@ -53,7 +54,7 @@ def train(
     data: LabelledData | Readable,
     *,
     label: str | None = None,
-    graph: Graph = None,
+    graph: GraphLike = None,
     preset: str = "default",
     recall: float | None = None,
     output: Target = None,
@@ -80,7 +81,7 @@ def train(
     estimator = method.estimator()
     with collecting_warnings() as warnings, enricher_for(method, data.documents, graph) as enricher:
         documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)
-        for _ in progress([estimator], "Training", None) if progress else [estimator]:
+        for _ in tracked(progress, iter([estimator]), "Training"):
             estimator.fit(documents, data.y)
         classifier = getattr(estimator, "best_estimator_", estimator)
         predictor = Predictor.of(
@@ -109,7 +110,7 @@ def train(
     return Model(predictor, graph, report, (*data.warnings, *warnings), files)
 
 
-def enricher_for(method: Method, documents: list[Document], graph: Graph) -> OnDemandEnricher:
+def enricher_for(method: Method, documents: list[Document], graph: GraphLike) -> OnDemandEnricher:
     """Records that `enrich` wrote are used as they are, unless an option asks for more."""
     if not method.uses_concepts:
         return OnDemandEnricher(graph, None)

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from ontolift._support.iterables import Progress, one_or_many, tracked
 from ontolift.classify.folds import make_folds
 from ontolift.enrich import Enricher
 from ontolift.enrich.linking import Linker
 from ontolift.enrich.scoring import Score, gold_ids, score_documents
 from ontolift.enrich.tuning.learning import Annotated, Learner
 from ontolift.enriched import EnrichedDocument
-from ontolift.execution import Progress, batches
+from ontolift.execution import batches
 from ontolift.graph import GraphLike
 from ontolift.settings import settings_of
 from ontolift.tuned import Tuning, tuning_text
@@ -66,7 +67,7 @@ def tune(
         raise OntoliftError("Tuning starts afresh, so leave out `tuned=`. Give all the gold files.")
     if folds < 0 or folds == 1:
         raise OntoliftError(f"`folds=` is 2 or more, or 0 for no cross-validation: not {folds}.")
-    wanted = [gold_types] if isinstance(gold_types, str) else list(gold_types)
+    wanted = one_or_many(gold_types)
     with collecting_warnings() as warnings, Enricher(graph, chosen) as enricher:
         inputs = [*document_files(gold), *chosen.files]
         check_output(output, _SUFFIXES, inputs=inputs)
@@ -116,7 +117,7 @@ def _held_out(
         return []
     made = make_folds(np.zeros(len(corpus), dtype=int), texts, folds=folds)
     found: dict[int, EnrichedDocument] = {}
-    for fold in progress(made, "Cross-validating", len(made)) if progress else made:
+    for fold in tracked(progress, made, "Cross-validating"):
         tuned, numbers = (
             linker.with_tuning(learner.learn(set(fold.train.tolist()))),
             fold.test.tolist(),

@@ -6,11 +6,12 @@ from typing import Literal
 
 import networkx as nx
 
-from ontolift.analysis.describing import Bound, bound
+from ontolift._support.iterables import one_or_many
 from ontolift.analysis.export.formats import FORMATS, format_of
 from ontolift.analysis.lookup import find_concept
 from ontolift.analysis.networks import neighbourhood
 from ontolift.graph.store import GraphLike, using_graph
+from ontolift.settings import Bound, count_or_all
 from ontolift_loaders.io import open_output
 
 
@@ -32,13 +33,10 @@ def export_neighbourhood(
     with using_graph(graph, hierarchy) as opened:
         network = neighbourhood(
             opened,
-            [
-                find_concept(opened, term).id
-                for term in ([terms] if isinstance(terms, str) else terms)
-            ],
-            up=bound(up, "up"),
-            down=bound(down, "down"),
-            children=kind.children if children == "auto" else bound(children, "children"),
+            [find_concept(opened, term).id for term in one_or_many(terms)],
+            up=count_or_all("up", up),
+            down=count_or_all("down", down),
+            children=kind.children if children == "auto" else count_or_all("children", children),
             limit=kind.most_concepts,
         )
     with open_output(output, list(FORMATS), inputs=()) as file:

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from neo4j.auth_management import AuthManager
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
@@ -15,8 +15,6 @@ import neo4j
 from ontolift.graph.neo4j import server
 from ontolift.graph.protocol import GraphError
 from ontolift_cypher import query
-
-T = TypeVar("T")
 
 CONNECT_SECONDS = 10
 OPENING_PAUSES = (0.5, 1.5)
@@ -155,7 +153,3 @@ class _LocalPassword(AuthManager):
 
     def handle_security_exception(self, auth: object, error: Neo4jError) -> bool:
         return False
-
-
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

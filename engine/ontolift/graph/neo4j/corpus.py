@@ -7,16 +7,16 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from ontolift._support.checksums import digest
+from ontolift._support.iterables import chunks
 from ontolift.enriched import EnrichedDocument, Mention, Provenance
-from ontolift.graph.neo4j.connection import Connection, batches
+from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.neo4j.generations import delete_retired
 from ontolift.graph.neo4j.lock import Writer, load_lock
 from ontolift.graph.neo4j.schema import read_pointer
@@ -48,7 +48,7 @@ class Corpus(Struct, frozen=True, kw_only=True):
 
 def neo4j_address(graph: GraphLike) -> str:
     """The address of a graph, for work that the embedded store cannot do."""
-    place = locate(graph if graph is None or isinstance(graph, str | Path) else graph.location)
+    place = locate(graph)
     if not isinstance(place, str):
         raise GraphError(
             f"This needs a graph in Neo4j, and {place} is a folder. Run `ontolift neo4j start`, "
@@ -67,8 +67,8 @@ def write_corpus(
 ) -> None:
     """Make the corpus of this name hold these documents and no others."""
     check_name(name)
-    rows = _rows(name, documents)
-    if not (batch := list(islice(rows, BATCH_DOCUMENTS))):
+    batches = chunks(_rows(name, documents), BATCH_DOCUMENTS)
+    if not (first := next(batches, None)):
         raise GraphError(
             "There are no documents to store. `ontolift corpus remove` drops a corpus."
         )
@@ -88,9 +88,8 @@ def write_corpus(
 
         run = secrets.token_hex(8)
         text = query("corpus/write_documents", generation=pointer.generation)
-        while batch:
+        for batch in chain([first], batches):
             writer.write(text, corpus=name, run=run, rows=batch)
-            batch = list(islice(rows, BATCH_DOCUMENTS))
         _drop_documents(writer, name, except_of_run=run)
         _mark(writer, name, complete=True)
 
@@ -147,7 +146,7 @@ def _drop_documents(writer: Writer, name: str, *, except_of_run: str) -> None:
     keys = writer.write(query("corpus/left_over"), corpus=name, run=except_of_run)[0]["keys"]
     kept = sum(
         writer.write(query("corpus/drop_documents"), keys=batch)[0]["kept"]
-        for batch in batches(keys, BATCH_DOCUMENTS)
+        for batch in chunks(keys, BATCH_DOCUMENTS)
     )
     if kept:
         warn(

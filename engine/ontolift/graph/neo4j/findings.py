@@ -3,9 +3,9 @@
 import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from itertools import islice
 from typing import Any
 
+from ontolift._support.iterables import chunks
 from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.neo4j.corpus import neo4j_address, require_corpus
 from ontolift.graph.neo4j.lock import load_lock
@@ -44,7 +44,7 @@ def write_findings(
             for one in findings
         )
         text, given, written = query("findings/write", generation=pointer.generation), 0, 0
-        while batch := list(islice(rows, BATCH_FINDINGS)):
+        for batch in chunks(rows, BATCH_FINDINGS):
             given += len(batch)
             written += writer.write(text, corpus=name, run=run, rows=batch)[0]["written"]
         if given and not written:
@@ -55,6 +55,4 @@ def write_findings(
         if written < given:
             left = counted(given - written, "finding")
             warn(f"Did not store {left}, as the corpus {name!r} lacks their documents.")
-        dropping = {"corpus": name, "run": run, "size": BATCH_FINDINGS}
-        while writer.write(query("findings/drop"), **dropping)[0]["changed"]:
-            pass
+        writer.repeat(query("findings/drop"), corpus=name, run=run, size=BATCH_FINDINGS)

@@ -2,11 +2,10 @@
 
 import logging
 import time
-from typing import Any
 
 import msgspec
 
-from ontolift.graph.neo4j.connection import batches
+from ontolift._support.iterables import chunks
 from ontolift.graph.neo4j.lock import Writer
 from ontolift.graph.neo4j.schema import GENERATION, OURS, Pointer, read_pointer
 from ontolift.graph.protocol import GraphError
@@ -55,16 +54,16 @@ def tidy(writer: Writer) -> None:
         writer.write(query("loading/mark_switching"), switching=False)
     for generation in stale:
         log.info("Removing an earlier load")
-        _repeat(writer, query("loading/retire", generation=generation), size=CHANGE_ROWS)
+        writer.repeat(query("loading/retire", generation=generation), size=CHANGE_ROWS)
     delete_retired(writer)
 
 
 def delete_retired(writer: Writer) -> None:
-    _repeat(writer, query("loading/delete_retired"), size=CHANGE_ROWS, **OURS)
+    writer.repeat(query("loading/delete_retired"), size=CHANGE_ROWS, **OURS)
 
 
 def _show(writer: Writer, generation: str) -> None:
-    _repeat(writer, query("loading/relabel", generation=generation), size=RELABEL_ROWS)
+    writer.repeat(query("loading/relabel", generation=generation), size=RELABEL_ROWS)
     # Indexes made in one transaction are filled by one pass over the nodes.
     indexes = ("generation_id", "generation_merged_ids", *PUBLIC_INDEXES)
     writer.confirm()
@@ -100,16 +99,16 @@ def _hand_over(writer: Writer, generation: str) -> None:
     """Move what users added to old concepts to the concepts that now stand for them."""
     retired = writer.connection.read(query("loading/retired"))
     successors: dict[str, str] = {}
-    for ids in batches([id_ for _, id_ in retired], CHANGE_ROWS):
+    for ids in chunks([id_ for _, id_ in retired], CHANGE_ROWS):
         resolved = writer.write(query("engine/resolve", generation=generation), ids=ids)
         successors |= {row["id"]: row["concept"] for row in resolved}
     # Where concepts were merged, the properties of the one whose id lives on come first.
     retired.sort(key=lambda old: successors.get(old["id"]) != old["id"])
     moves = [(element, successors[id_]) for element, id_ in retired if id_ in successors]
     clashes = []
-    for batch in batches(moves, CHANGE_ROWS):
+    for batch in chunks(moves, CHANGE_ROWS):
         text = query("loading/reattach", generation=generation)
-        _repeat(writer, text, moves=batch, size=CHANGE_ROWS)
+        writer.repeat(text, moves=batch, size=CHANGE_ROWS)
         text = query("loading/carry_over", generation=generation)
         clashes += writer.write(text, moves=batch, **OURS)[0]["clashes"]
 
@@ -124,8 +123,3 @@ def _hand_over(writer: Writer, generation: str) -> None:
             f"Your properties on {first_few(clashes)} differ from those of the concepts that they "
             "were merged into. The values that could not move are kept on :OntoliftRetired nodes."
         )
-
-
-def _repeat(writer: Writer, text: str, **parameters: Any) -> None:
-    while writer.write(text, **parameters)[0]["changed"]:
-        pass

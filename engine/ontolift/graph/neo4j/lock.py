@@ -28,6 +28,11 @@ class Writer:
         self.confirm()
         return self.connection.write(text, **parameters)
 
+    def repeat(self, text: str, /, **parameters: Any) -> None:
+        """Run a query that changes a limited number of rows, until it has `changed` none."""
+        while self.write(text, **parameters)[0]["changed"]:
+            pass
+
     def confirm(self) -> None:
         try:
             with self._one_thread:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from neo4j import Record
+from ontolift._support.iterables import chunks
 from ontolift.graph.adjacency import EdgeList
-from ontolift.graph.neo4j.connection import Connection, QueryError, batches
+from ontolift.graph.neo4j.connection import Connection, QueryError
 from ontolift.graph.neo4j.schema import read_pointer
 from ontolift.graph.protocol import FILED_UNDER, IS_A, GraphError, Relation, Relatives, Sources
 from ontolift.graph.stored import C, StoredGraph
@@ -52,7 +53,7 @@ class Neo4jGraph(StoredGraph):
         wanted = _distinct(ids)
         found = {
             id_: concept
-            for batch in batches(wanted, BATCH_ROWS)
+            for batch in chunks(wanted, BATCH_ROWS)
             for id_, concept in self._ask(self._query("resolve"), ids=batch)
         }
         return {id_: found[id_] for id_ in wanted if id_ in found}
@@ -86,7 +87,7 @@ class Neo4jGraph(StoredGraph):
         # Neo4j Community gives each query one core, and the searches are most of the time.
         size = min(max(len(pairs) // PARALLEL_QUERIES + 1, FEWEST_PAIRS), BATCH_ROWS)
         with ThreadPoolExecutor(PARALLEL_QUERIES) as pool:
-            answers = pool.map(lambda batch: self._distances(batch, bound), batches(pairs, size))
+            answers = pool.map(lambda batch: self._distances(batch, bound), chunks(pairs, size))
             return [distance for answer in answers for distance in answer]
 
     def paths(self, pairs: Sequence[tuple[str, str]], bound: int) -> list[tuple[str, ...]]:
@@ -96,7 +97,7 @@ class Neo4jGraph(StoredGraph):
         for left in range(max(length.values(), default=0) - 1, 0, -1):
             walking = [(path, pair[1]) for pair, path in paths.items() if length[pair] > left]
             text = self._query("next_step", bound=left)
-            for batch in batches(walking, BATCH_WALKS_DOWN):
+            for batch in chunks(walking, BATCH_WALKS_DOWN):
                 steps = self._ask(text, pairs=[[path[-1], goal] for path, goal in batch])
                 following = {(here, goal): next_ for here, goal, next_ in steps}
                 for path, goal in batch:
@@ -153,7 +154,7 @@ class Neo4jGraph(StoredGraph):
     def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterator[C]:
         fields = kind.__struct_fields__
         absent = dict.fromkeys(fields, ()) | {"definition": None}
-        for batch in batches(_distinct(ids), BATCH_ROWS):
+        for batch in chunks(_distinct(ids), BATCH_ROWS):
             [found] = self._ask(
                 self._query("concepts"), ids=batch, properties=[*fields, "full_name"]
             )
@@ -169,7 +170,7 @@ class Neo4jGraph(StoredGraph):
         text = self._query("relations", types)
         return {
             id_: sorted(Relation(type_.lower(), other, tuple(by)) for type_, other, by in edges)
-            for batch in batches(_distinct(ids), BATCH_WALKS_DOWN if inward else BATCH_WALKS_UP)
+            for batch in chunks(_distinct(ids), BATCH_WALKS_DOWN if inward else BATCH_WALKS_UP)
             for id_, edges in self._ask(text, ids=batch, inward=inward)[0]["rows"]
         }
 
@@ -212,7 +213,7 @@ class Neo4jGraph(StoredGraph):
         text = self._query(name, depth=self._steps(depth))
         return {
             id_: {relative: steps for steps, relative in sorted(relatives) if depth != 0}
-            for batch in batches(_distinct(ids), size)
+            for batch in chunks(_distinct(ids), size)
             for id_, relatives in self._ask(text, ids=batch)[0]["walks"]
         }
 
