@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import polars as pl
 
+from ontolift._support.tabular import Tabular
 from ontolift.analysis.lookup import find_ids, unplaced
 from ontolift.analysis.similarity import MEASURES, Similarity, similarities
 from ontolift.graph.protocol import OntologyGraph
@@ -39,14 +39,14 @@ class _Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScoredPairs:
+class ScoredPairs(Tabular):
     rows: list[dict[str, Any]]
     """Each input row and the columns `SCORES`. One that was not scored has its `problem`."""
     warnings: list[str]
     files: list[Path]
 
-    def to_polars(self) -> pl.DataFrame:
-        return pl.DataFrame(self.rows, infer_schema_length=None, strict=False)
+    def _table(self) -> tuple[list[dict[str, Any]], None]:
+        return self.rows, None
 
     def write(self, output: io.Target = None, *, as_json: bool = False) -> None:
         """As .csv, .tsv, .xlsx, .jsonl or .json; by default, CSV on standard output."""

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from ontolift._support.iterables import Progress, tracked
+from ontolift._support.tabular import Tabular
 from ontolift.classify import make_folds
 from ontolift.classify.arrays import Array
 from ontolift.classify.evaluation import Counts, Spread, cross_predict, spread, take
@@ -30,9 +31,6 @@ from ontolift.settings import Settings
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import Paths, Target, as_paths, write_table
 from ontolift_loaders.relation_corpora import read_corpora
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 class MethodScores(Struct, frozen=True):
@@ -55,7 +53,7 @@ class TaskScores(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class RelationsReport:
+class RelationsReport(Tabular):
     """What `evaluate` gives."""
 
     tasks: dict[str, TaskScores]
@@ -73,10 +71,8 @@ class RelationsReport:
             for figure, measured in scores.figures.items()
         ]
 
-    def to_polars(self) -> "pl.DataFrame":
-        import polars as pl
-
-        return pl.DataFrame(self.rows(), infer_schema_length=None)
+    def _table(self) -> tuple[list[dict[str, Any]], None]:
+        return self.rows(), None
 
     def write(self, output: Target) -> None:
         write_table(output, self.rows(), inputs=self.files)

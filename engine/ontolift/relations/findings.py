@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -14,14 +14,12 @@ from msgspec.structs import asdict
 
 from ontolift._support.iterables import chunks
 from ontolift._support.pages import render_page
+from ontolift._support.tabular import Tabular
 from ontolift.classify.relations.sentences import wording
 from ontolift.classify.relations.status import Status
 from ontolift.execution import Lines
 from ontolift.relations.indications import Indication
 from ontolift_loaders.io import TABLE_SUFFIXES, Target, check_output, open_output, write_table
-
-if TYPE_CHECKING:
-    import polars as pl
 
 SUFFIXES = (*TABLE_SUFFIXES, ".html")
 IN_WORDS = {"cure": "used for", "prevent": "used to prevent", "side_effect": "side effect"}
@@ -89,7 +87,7 @@ class GatheredPair(Struct, frozen=True, kw_only=True):
         return self.indication == "not listed" and self.denied < self.findings
 
 
-class Findings:
+class Findings(Tabular):
     """What `RelationModel.find` gives: each `Finding` in the order of the text.
 
     Its tables have a row for each finding or, if `find` was asked for them, for each pair.
@@ -125,18 +123,6 @@ class Findings:
         """The uses that the graph does not list: leads for a reader, and no regulatory status."""
         unlisted = (one for one in self if one.indication == "not listed")
         return [pair for pair, _ in _gathered(unlisted) if pair.is_lead]
-
-    def to_polars(self) -> "pl.DataFrame":
-        import polars as pl
-
-        rows, columns = self._table()
-        return pl.DataFrame(list(rows), schema=columns, infer_schema_length=None)
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        rows, columns = self._table()
-        return pandas.DataFrame(rows, columns=columns)
 
     def write(self, output: Target = None) -> None:
         """A table or an .html digest, by the file's name. Without one, CSV on standard output."""

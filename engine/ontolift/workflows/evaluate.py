@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from ontolift._support.iterables import Progress, tracked
+from ontolift._support.tabular import Tabular
 from ontolift.classify.evaluation import NAMES, Counts, Outcome, Spread, spread
 from ontolift.classify.folds import DocumentFolds, Fold
 from ontolift.classify.labels import Task, require_enough
@@ -23,15 +24,17 @@ from ontolift_loaders.errors import OntoliftError, collecting_warnings
 from ontolift_loaders.io import Target, check_output, output_path
 
 if TYPE_CHECKING:
-    import polars
     from matplotlib.figure import Figure
 
 PICTURES = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation:
-    """What `evaluate` measured: of the positive class among two, else as means over classes."""
+class Evaluation(Tabular):
+    """What `evaluate` measured: of the positive class among two, else as means over classes.
+
+    As a data frame, it has a row for each fold and a column for each measure.
+    """
 
     task: Task
     classes: tuple[str, ...]
@@ -56,16 +59,8 @@ class Evaluation:
         names = (own.name for own in fields(self) if own.name != "outcomes")
         return {name: msgspec.to_builtins(getattr(self, name)) for name in names}
 
-    def to_polars(self) -> "polars.DataFrame":
-        """A row for each fold, and a column for each measure."""
-        import polars
-
-        return polars.DataFrame(self.folds)
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(self.folds)
+    def _table(self) -> tuple[list[dict[str, float]], None]:
+        return self.folds, None
 
     def figure(self) -> "Figure":
         """ROC and precision-recall curves."""

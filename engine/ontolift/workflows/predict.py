@@ -11,6 +11,7 @@ import joblib
 import numpy as np
 
 from ontolift._support.iterables import Progress
+from ontolift._support.tabular import Tabular
 from ontolift.classify.arrays import Array
 from ontolift.classify.model import Predictor
 from ontolift.classify.recall import DOUBTS, Estimate, check_recall, shape
@@ -25,13 +26,11 @@ from ontolift_loaders.io import Target, check_output
 from ontolift_loaders.phrasing import counted
 
 if TYPE_CHECKING:
-    import polars
-
     from ontolift.workflows.train import TrainingReport
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking:
+class Ranking(Tabular):
     """Records in rank order. It lies on disk, and iterating it gives a dict for each row."""
 
     records: int
@@ -59,16 +58,8 @@ class Ranking:
         """Write a .csv, .tsv, .xlsx, .jsonl or .ris file, or CSV to standard output."""
         self._ranked.write(path, self._files)
 
-    def to_polars(self) -> "polars.DataFrame":
-        import polars
-
-        columns = list(self._ranked.columns)
-        return polars.DataFrame(list(self), columns, infer_schema_length=None, strict=False)
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(list(self), columns=list(self._ranked.columns))
+    def _table(self) -> tuple[Iterable[dict[str, Any]], list[str]]:
+        return self, list(self._ranked.columns)
 
 
 @dataclass(frozen=True, repr=False)
