@@ -2,6 +2,7 @@ import csv
 from dataclasses import replace
 
 import networkx as nx
+import polars
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -259,3 +260,66 @@ def test_a_second_merge_adds_to_the_account_of_the_first():
     [first] = deduplicate([a, b]).documents
     [second] = deduplicate([first, c]).documents
     assert second.extras == {"merged_ids": ["b", "c"], "source_files": ["a.ris", "b.ris", "c.ris"]}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "count"),
+    [
+        ("Iran", "Iraq", 2),
+        ("Austria", "Australia", 2),
+        ("symptomatic adults", "asymptomatic adults", 2),
+        ("microvascular disease", "macrovascular disease", 2),
+        ("adults", "adults [Erratum]", 2),
+        ("oedema", "edema", 1),
+        ("hospitalised adults", "hospitalized adult", 1),
+        ("children", "childen", 1),
+    ],
+)
+def test_one_letter_may_be_a_spelling_or_another_study(ours, theirs, count):
+    records = [paper(f"The cost of treating dry eyes in {end}", pages="") for end in (ours, theirs)]
+    assert len(duplicate_groups(records)) == count
+
+
+def test_a_rounded_pmid_does_not_join_unrelated_papers():
+    found = find_duplicates([record(LONG, "31000000"), record(OTHER, "31000000")])
+    assert (found.groups, found.families) == ([[0], [1]], [[0, 1]])
+    assert duplicate_groups([paper(LONG, pmid="7"), paper(OTHER, pmid="7")]) == [[0, 1]]
+
+
+@pytest.mark.parametrize("shared", [{"pmid": "123456"}, {"doi": "10.1000/a"}, {"title": LONG}])
+def test_the_sentences_of_one_paper_all_stay_and_share_a_fold(shared):
+    texts = ["Tears were measured.", "No child withdrew.", "Tears were measured."]
+    found = find_duplicates([shared | {"text": text} for text in texts])
+    assert (found.groups, found.families) == ([[0, 2], [1]], [[0, 1, 2]])
+
+
+@pytest.mark.parametrize("column", ["Autoren", "First Author", "creator", "Revista", "venue"])
+def test_authors_and_journals_count_under_other_names(column):
+    assert len(duplicate_groups([record(LONG, **{column: name}) for name in ("Ng", "Oz")])) == 2
+
+
+@pytest.mark.parametrize("authors", ["Ng et al.", "Ng A et al", "Ann Ng and Bo Oz"])
+def test_shortened_authors_and_a_databases_name_are_no_objection(authors):
+    copies = [
+        record(LONG, authors="Ng, A; Oz, B", Source="PubMed"),
+        record(LONG, authors=authors, Source="Ovid Embase"),
+    ]
+    assert duplicate_groups(copies) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("out", "kept"),
+    [("nein", "ja"), ("ineligible", "Eligible"), ("Exclude - duplicate", "Include: RCT")],
+)
+def test_an_inclusion_stands_in_other_words(out, kept):
+    done = deduplicate([paper(abstract=ABSTRACT, decision=out), paper(decision=kept)])
+    assert done.documents[0].extras["decision"] == kept
+    assert done.conflicts[0].is_of_decisions
+
+
+def test_frames_and_files_are_read_by_their_columns(tmp_path):
+    frame = polars.DataFrame({"id": ["a", "b", "c"], "title": [LONG, OTHER, LONG.upper()]})
+    frame.write_csv(path := tmp_path / "found.csv")
+    for held in (frame, frame.to_dicts(), path, str(path), [str(path)]):
+        assert duplicate_groups(held) == [[0, 2], [1]]
+        assert [document.id for document in deduplicate(held).documents] == ["a", "b"]

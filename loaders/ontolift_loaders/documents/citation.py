@@ -13,14 +13,19 @@ from ontolift_loaders.documents.fields import distinct
 from ontolift_loaders.io import plain_name
 
 COLUMNS = {  # For each detail, the names that it has in tables and exports. The likeliest first.
-    "authors": ("authors", "author", "authornames", "authorfullnames", "au"),
+    "authors": (
+        *("authors", "author", "authornames", "authorfullnames", "au", "authorlist", "creators"),
+        *("creator", "autoren", "autor", "autores", "autori", "auteurs", "auteur", "firstauthor"),
+    ),
     "journal": (
         *("journal", "journalname", "journaltitle", "sourcetitle", "journalbook"),
         *("publicationtitle", "secondarytitle", "booktitle", "source", "so"),
+        *("periodical", "venue", "publication", "journalabbreviation", "zeitschrift", "revue"),
+        *("revista", "rivista", "tijdschrift"),
     ),
-    "volume": ("volume", "vol", "vl"),
+    "volume": ("volume", "vol", "vl", "volumen", "jahrgang"),
     "issue": ("issue", "is"),
-    "pages": ("pages", "page", "pagerange"),
+    "pages": ("pages", "page", "pagerange", "pagination", "seiten", "páginas"),
     "first_page": ("firstpage", "pagestart", "startpage", "bp"),
     "last_page": ("lastpage", "pageend", "endpage", "ep"),
     "issn": ("issn", "sn"),

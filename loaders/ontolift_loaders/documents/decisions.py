@@ -3,13 +3,17 @@
 import re
 from typing import Any
 
-YES = frozenset({"true", "yes", "relevant", "include", "included"})
+YES = frozenset(
+    {"true", "yes", "relevant", "include", "included", "eligible", "accept", "accepted", "keep"}
+    | {"ja", "oui", "sí", "sim", "wahr", "vrai", "eingeschlossen", "inclus", "incluido"}
+)
 NO = frozenset(
     {"false", "no", "irrelevant", "not relevant", "non-relevant"}
-    | {"exclude", "excluded", "not included"}
+    | {"exclude", "excluded", "not included", "ineligible", "not eligible", "reject", "rejected"}
+    | {"nein", "nee", "non", "não", "falsch", "faux", "ausgeschlossen", "exclu", "excluido"}
 )
-POSITIVE = YES | {"1", "t", "y", "positive", "pos"}
-NEGATIVE = NO | {"0", "-1", "f", "n", "negative", "neg"}
+POSITIVE = YES | {"1", "t", "y", "positive", "pos", "in", "incl"}
+NEGATIVE = NO | {"0", "-1", "f", "n", "negative", "neg", "out", "excl"}
 
 _NO_DECIMALS = re.compile(r"(?<=\d)[.,]0+$")
 

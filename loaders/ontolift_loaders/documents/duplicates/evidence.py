@@ -32,7 +32,8 @@ STUB = 100
 """An abstract of fewer characters may be a database's remark, so its wording proves little."""
 
 TITLE_NOTES = re.compile(
-    r"(?<=\S)(?:[ .]{1,3}\[[^\[\]]*\]){1,6}\W{0,3}$|<ORIGINAL>.*"
+    r"(?<=\S)(?:[ .]{1,3}\[(?!(?:erratum|corrigendum|reply)\])[^\[\]]*\]){1,6}\W{0,3}$"
+    r"|<ORIGINAL>.*"
     r"|\[(?:erratum|published erratum|retraction|see comments?) .*",
     re.IGNORECASE,
 )
@@ -42,6 +43,15 @@ SEQUEL = re.compile(
     r"|letter|editorial|discussion|part|protocol|updated?|addendum|\d{1,2}|[b-z]"
 )
 """Words that make a title that of another publication on the same subject."""
+VARIANT_LETTERS = re.compile(r"[ao](?=e)|(?<=o)u(?=r)|(?<=l)l|(?<=[iy])[sz]|s$")
+"""Where British and American spellings, or a singular and its plural, differ."""
+DATABASE = re.compile(
+    r"(?:(?:pubmed|medline|embase|ovid|scopus|web of science|wos|cinahl|psycinfo|ebsco|proquest"
+    r"|cochrane(?: library)?|central|google scholar)\W*)+",
+    re.IGNORECASE,
+)
+"""A column named Source holds the journal in some tables, and one of these in others."""
+AFTER_SURNAME = re.compile(r",.*| and .*|(?: [A-Z.]{1,4})? et\.? al\b.*")
 NO_ABSTRACT = re.compile(r"no abstract|not available|unavailable|^\W*(?:n/?a|none)?\W*$", re.I)
 MEETING = re.compile(
     r"\b(?:conference\w*|congress|meeting|symposium|abstracts?|conf|cpaper|abst|inproceedings)\b"
@@ -77,8 +87,7 @@ def _title_words(title: str) -> list[str]:
 class Evidence:
     """One record, in the form in which it is compared."""
 
-    def __init__(self, record: Document | str) -> None:
-        document = Document(id="", body=record) if isinstance(record, str) else record
+    def __init__(self, document: Document) -> None:
         details = citation(document)
         self.id, self.year, self.pmid = document.id, document.year, document.pmid or None
         self.doi = document.doi.lower() if document.doi else None
@@ -86,10 +95,12 @@ class Evidence:
         self.title = normalised_title(document.title)
         text = document.abstract or document.body
         self.text = "" if len(text) < STUB and NO_ABSTRACT.search(text) else text
+        self.is_body = bool(self.text) and not document.abstract
         self.opening = "".join(words(self.text[:200]))[:100]
         self._authors = details.get("authors", "")
         self.first_author = next(iter(_surnames(self._authors[:60], 1)), "")
-        self.journal = details.get("journal", "")[:LONGEST_TITLE]
+        journal = details.get("journal", "")[:LONGEST_TITLE]
+        self.journal = "" if DATABASE.fullmatch(journal) else journal
         volume = NUMBER.search(details.get("volume", ""))
         self.volume = int(volume[0]) if volume else None
         self.page_prefix, self.first_page, self.last_page = _pages(details.get("pages", ""))
@@ -123,7 +134,7 @@ def _names_meeting(text: str) -> bool:
 
 def _surnames(listed: str, most: int) -> list[str]:
     """The last word of each, as databases disagree on "de", "van" and double names."""
-    surnames = (words(name.partition(",")[0]) for name in author_names(listed)[:most])
+    surnames = (words(AFTER_SURNAME.sub("", name)) for name in author_names(listed)[:most])
     return [parts[-1] for parts in surnames if parts and parts[-1] not in ("anonymous", "anon")]
 
 
@@ -189,12 +200,18 @@ def _gaps(ours: list[str], theirs: list[str]) -> list[_Gap]:
 
 
 def _is_respelling(x: str, y: str) -> bool:
-    """As "coeliac" is of "celiac", and as "hypotension" is not of "hypertension"."""
+    """As "coeliac" is of "celiac", or a slip in a long word; not "Iraq" or "asymptomatic"."""
+    if VARIANT_LETTERS.sub("", x) == VARIANT_LETTERS.sub("", y) and min(len(x), len(y)) >= 4:
+        return True
+    return x == y or (min(len(x), len(y)) >= 6 and x[:2] == y[:2] and _is_near(x, y))
+
+
+def _is_near(x: str, y: str) -> bool:
     if x == y:
         return True
     if min(len(x), len(y)) < 4 or NUMBER.findall(x) != NUMBER.findall(y):
         return False
-    allowed = 2 if len(x) + len(y) >= 16 and x[:4] == y[:4] else 1
+    allowed = 2 if len(x) + len(y) >= 17 and x[:4] == y[:4] else 1
     return Levenshtein.distance(x, y, score_cutoff=allowed) <= allowed
 
 
@@ -207,7 +224,7 @@ def same_authors(a: Evidence, b: Evidence) -> bool | None:
     """The first author is the same, or most of the others are."""
     if not (a.first_author and b.first_author):
         return None
-    if _is_respelling(a.first_author, b.first_author):
+    if _is_near(a.first_author, b.first_author):
         return True
     shared = len(set(a.surnames) & set(b.surnames))
     return shared >= 2 and 2 * shared > min(len(a.surnames), len(b.surnames))
@@ -263,6 +280,13 @@ def same_text(a: Evidence, b: Evidence) -> bool:
         return True
     shorter, longer = sorted(("".join(words(r.text)) for r in (a, b)), key=len)
     return shorter == longer or (len(longer) < 1.3 * len(shorter) and longer.startswith(shorter))
+
+
+def are_other_passages(a: Evidence, b: Evidence) -> bool:
+    """Each has its own text, as in a table with a row for each sentence of a paper."""
+    if not (a.is_body and b.is_body) or a.text == b.text:
+        return False
+    return _overlap(set(words(a.text)), set(words(b.text))) < 0.85
 
 
 def same_abstract(a: Evidence, b: Evidence) -> bool | None:

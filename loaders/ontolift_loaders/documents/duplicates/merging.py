@@ -12,6 +12,7 @@ from ontolift_loaders.documents.decisions import is_inclusion
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.duplicates.search import Duplicates, find_duplicates, within_limit
 from ontolift_loaders.documents.fields import distinct
+from ontolift_loaders.documents.reading import Readable
 from ontolift_loaders.documents.ris_writer import LIST_TAGS, OWN_FIELD_TAGS
 from ontolift_loaders.io import plain_name
 
@@ -41,7 +42,7 @@ class Conflict(NamedTuple):
 
     @property
     def is_of_decisions(self) -> bool:
-        return is_inclusion(self.kept) is not None and _could_be_decisions(self.others)
+        return _decision(self.kept) is not None and _could_be_decisions(self.others)
 
     def __str__(self) -> str:
         return f"{self.field}: kept {self.kept}, not {' or '.join(self.others)}"
@@ -58,8 +59,8 @@ class Deduplicated(Duplicates):
     conflicts: list[Conflict]
 
 
-def deduplicate(documents: Iterable[Document]) -> Deduplicated:
-    """Find the duplicates among documents and merge them.
+def deduplicate(documents: Readable) -> Deduplicated:
+    """Find the duplicates in files, frames or documents, and merge them.
 
     A merged record lists its copies in `merged_ids`, and their files in `source_files`.
     """
@@ -184,14 +185,19 @@ class _Merge:
                 by_meaning.setdefault(text.casefold() if meaning is None else meaning, value)
         if len(by_meaning) < 2:
             return next(iter(by_meaning.values()), given[0])
-        ranked = list(by_meaning)
-        if _could_be_decisions(map(as_text, by_meaning.values())):
+        ranked = list(by_meaning.values())
+        if _could_be_decisions(map(as_text, ranked)):
             included = not EXCLUSIONS.fullmatch(plain_name(field))
-            ranked.sort(key=lambda meaning: (meaning is not included, isinstance(meaning, bool)))
-        kept, *others = (by_meaning[meaning] for meaning in ranked)
+            ranked.sort(key=lambda value: {included: 0, None: 1}.get(_decision(as_text(value)), 2))
+        kept, *others = ranked
         conflict = Conflict(self.best.id, field, as_text(kept), tuple(map(as_text, others)))
         self.conflicts.append(conflict)
         return kept
+
+
+def _decision(cell: str) -> bool | None:
+    """What a cell says before any reason, as in "Exclude - duplicate"."""
+    return is_inclusion(re.split(r"(?<=[^\W\d]{2})(?:[:,;]| [-–(])", cell, maxsplit=1)[0])
 
 
 def _could_be_decisions(values: Iterable[str]) -> bool:

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 from ontolift_loaders.documents.duplicates.evidence import (
     Evidence,
     Titles,
+    are_other_passages,
     compare_titles,
     same_abstract,
     same_authors,
@@ -42,8 +43,26 @@ DIFFERENT = Verdict("different")
 
 
 def judge(a: Evidence, b: Evidence) -> Verdict:
-    if a.pmid and a.pmid == b.pmid:
-        return Verdict("same", "PMID")
+    verdict = _by_pmid(a, b) if a.pmid and a.pmid == b.pmid else _by_comparison(a, b)
+    if verdict.kind == "same" and are_other_passages(a, b):
+        return Verdict("doubtful", "the same publication, but different passages", is_final=True)
+    return verdict
+
+
+def _by_pmid(a: Evidence, b: Evidence) -> Verdict:
+    """A spreadsheet rounds neighbouring PMIDs to one, and people type 99999999 for none."""
+    is_other_title = (
+        compare_titles(a, b) is Titles.UNLIKE
+        and min(a.title_length, b.title_length) >= TELLING_TITLE
+    )
+    if is_other_title and not (
+        (a.doi and a.doi == b.doi) or same_authors(a, b) or same_pages(a, b) or same_abstract(a, b)
+    ):
+        return Verdict("doubtful", "the same PMID, but different titles", is_final=True)
+    return Verdict("same", "PMID")
+
+
+def _by_comparison(a: Evidence, b: Evidence) -> Verdict:
     pair = _Comparison(a, b)
     objection = pair.objection()
     if not (pair.rival_identifiers or pair.rival_abstracts) and (reason := pair.match(objection)):

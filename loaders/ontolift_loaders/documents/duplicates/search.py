@@ -5,19 +5,18 @@ compared with a few neighbours, so the work grows with the number of records.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.documents.duplicates.evidence import Evidence
 from ontolift_loaders.documents.duplicates.rules import judge
+from ontolift_loaders.documents.reading import Readable, as_documents
 from ontolift_loaders.errors import OntoliftError
-
-T = TypeVar("T")
 
 MAX_RECORDS = 1_000_000
 NEIGHBOURS = 8
@@ -73,8 +72,8 @@ class Duplicates:
         return families.parts()
 
 
-def find_duplicates(records: Iterable[Document | str]) -> Duplicates:
-    """Compare documents, or whole texts, by identifiers, title, citation and abstract."""
+def find_duplicates(records: Readable) -> Duplicates:
+    """Compare files, frames, documents or texts by identifiers, title, citation and abstract."""
     search = _Search([Evidence(record) for record in within_limit(records)])
     for key in SURE_KEYS:
         search.link(key, lambda a, b: True)
@@ -83,17 +82,15 @@ def find_duplicates(records: Iterable[Document | str]) -> Duplicates:
     return Duplicates(search.groups.parts(), search.matches, search.doubtful())
 
 
-def duplicate_groups(records: Iterable[Document | str]) -> list[list[int]]:
+def duplicate_groups(records: Readable) -> list[list[int]]:
     """The positions of all records, grouped by publication, in order of first appearance."""
     return find_duplicates(records).groups
 
 
-def within_limit(records: Iterable[T]) -> list[T]:
+def within_limit(records: Readable) -> list[Document]:
     """The records as a list. Reading stops as soon as there are too many."""
-    if isinstance(records, str):
-        raise TypeError("Give a list of documents or texts, not one string.")
     if not isinstance(records, Sized) or len(records) <= MAX_RECORDS:
-        held = list(islice(records, MAX_RECORDS + 1))
+        held = list(islice(as_documents(records), MAX_RECORDS + 1))
         if len(held) <= MAX_RECORDS:
             return held
     raise OntoliftError(
