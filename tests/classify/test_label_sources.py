@@ -223,3 +223,23 @@ def test_input_past_a_limit_is_refused_before_the_rest_is_read(monkeypatch):
     monkeypatch.setattr(labelled, "MAX_RECORDS", 35)
     with pytest.raises(ol.OntoliftError, match="at most 35 records"):
         ol.read_labelled(ROWS)
+
+
+def test_the_name_of_the_users_own_column_does_not_pick_the_guesses(contrary):
+    contrary.rank(ROWS).write("once.csv")
+    with pytest.raises(ol.OntoliftError, match="label=input_label"):
+        ol.read_labelled("once.csv", label="label")
+    with Path("once.csv").open() as file:
+        recased = [{name.title(): row[name] for name in row} for row in csv.DictReader(file)]
+    assert positives(ol.read_labelled(recased)) == HEART
+
+
+@pytest.mark.parametrize(("yes", "no"), [("ja", "nein"), ("Accepted", "Rejected"), ("in", "out")])
+def test_an_inclusion_is_sought_even_where_it_is_the_rule(yes, no):
+    rows = [row | {"label": no if row["id"] in HEART else yes} for row in ROWS]
+    assert ol.read_labelled(rows).classes.names == (no, yes)
+
+
+def test_labels_given_as_values_are_refused_by_name():
+    with pytest.raises(ol.OntoliftError, match="name of a column"):
+        ol.read_labelled(ROWS, label=[row["label"] for row in ROWS])

@@ -72,6 +72,13 @@ def _label_columns(records: list[Document], column: str | None) -> list[str]:
     """The spellings that one file has of the column, the best first."""
     present, file = _columns(records), records[0].file or "The records"
     predictions = _prediction_columns(records)
+    has_own = any(parse_label(record.extras.get("input_label")) for record in records)
+    if column == "label" and column in predictions and has_own:
+        raise LabelError(
+            'The column "label" holds the guesses of `predict`, which moved the earlier one to '
+            '"input_label". Give `label=input_label`; or, if you corrected every guess, rename '
+            "that column and name it."
+        )
     if column in predictions:
         warn(f'{file}: "{column}" holds predictions. Unless you checked each, they are guesses.')
     own = [name for name in present if name not in predictions or name == column]
@@ -91,24 +98,26 @@ def _label_columns(records: list[Document], column: str | None) -> list[str]:
 
 def _prediction_columns(records: list[Document]) -> list[str]:
     """Those that `predict` filled. Ranking a ranking moves the earlier one to `input_` columns."""
-    present = _columns(records)
+    present = {name.lower(): name for name in reversed(_columns(records))}
     if "label" not in present:
         return []
     marks = [re.sub("^(input_)+", "", name) for name in present]
-    rankings = marks.count("against") or int("score" in present and _looks_ranked(records))
+    rankings = marks.count("against") or int(
+        "score" in present and _looks_ranked(records, present["label"])
+    )
     labels = sorted((name for name in present if re.fullmatch("(input_)*label", name)), key=len)
     if not rankings:
         return []
     # A column of the user's own took the name `input_label` first, and keeps it.
-    return [name for name in labels if name != "input_label" or len(labels) <= rankings]
+    return [present[name] for name in labels if name != "input_label" or len(labels) <= rankings]
 
 
-def _looks_ranked(records: list[Document]) -> bool:
+def _looks_ranked(records: list[Document], label: str) -> bool:
     """Whether `score` and `label` are what is left of a ranking whose reasons were deleted."""
     scores = _numbers(records, "score")
     if not ((scores >= 0) & (scores <= 1)).all():
         return False
-    in_order = [tidy(records[at].extras.get("label")) for at in np.argsort(-scores, kind="stable")]
+    in_order = [tidy(records[at].extras.get(label)) for at in np.argsort(-scores, kind="stable")]
     is_cut_by_score = sum(a != b for a, b in pairwise(in_order)) == 1 and len(set(scores)) > 2
     return is_cut_by_score or any(name in records[0].extras for name in ("rank", "words"))
 

@@ -154,6 +154,10 @@ def read_labelled(
     the relevant records' ids, or an export of them; all others are irrelevant. `positive` sets one
     class against the rest. `columns`, `sections` and `encoding` are as for `read_documents`.
     """
+    if not isinstance(label, str | None):
+        raise OntoliftError("`label=` is the name of a column. Put the labels in one, and name it.")
+    if hasattr(relevant, "columns"):
+        raise OntoliftError("`relevant=` takes the records' ids. Give that column of the frame.")
     if label and relevant is not None:
         raise OntoliftError("Give `label=` or `relevant=`, not both.")
     parts = [Inputs.of(one, columns, sections=sections, encoding=encoding) for one in inputs]
