@@ -159,3 +159,76 @@ def test_tags_among_keywords_are_set_aside(read):
     words = ["Inclusion Bodies", "clinically relevant bleeding", "excluded volume", "NO"]
     [document] = read(ris(*(f"KW  - {word}" for word in tags + words)))
     assert (list(document.keywords), document.extras["keyword_tags"]) == (words, "; ".join(tags))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("Why", sentence),
+        ("Begründung", sentence),
+        ("Model output", lambda n: f"This study is not relevant. {sentence(n)}"),
+        ("Full text", lambda n: ["Retrieved", "Not retrieved, as the library has no copy."][n % 2]),
+        ("keywords", lambda n: [f"Excluded wrong age {n}", "Einschluss"][n % 2]),
+    ],
+)
+def test_a_reviewers_remarks_never_become_text(table, name, cell):
+    assert all(document.text == document.title for document in table({name: cell}))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("摘要", lambda n: f"第{n}项研究观察了痛风患者"),
+        ("Source abstract", sentence),
+        ("Abstr", lambda n: sentence(n).upper()),
+    ],
+)
+def test_an_abstract_is_found_in_another_script_or_in_capitals(table, name, cell):
+    assert [document.abstract for document in table({name: cell})] == list(map(cell, range(30)))
+
+
+def test_sparse_long_text_is_named_though_not_read(table, caplog):
+    table({"Summary": lambda n: "" if n % 3 else sentence(n)})
+    assert "'Summary' is long text that is not read" in caplog.text
+
+
+@pytest.mark.parametrize("title", [sentence, "Gout {}".format])
+def test_a_row_of_words_like_column_names_is_still_data(read, title):
+    stages = ["Title", "Abstract"]
+    rows = [f"{title(n)},{stages[n % 2]},Keywords" for n in range(6)]
+    documents = read("\n".join(["Title,Stage,Found in", *rows]), "t.csv")
+    assert [document.title for document in documents] == list(map(title, range(6)))
+
+
+def test_a_text_that_begins_like_a_total_is_a_record(read):
+    texts = ["Gout", "Total 3 falls at home", "Mean 24-hour pressure"]
+    documents = read("text,label\n" + "".join(f"{t},1\n" for t in texts) + "Count,3\n", "t.csv")
+    assert [document.body for document in documents] == texts
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("2,Zinc,It was\ngood,0\n", "line 3: .*line break"),
+        ("id,abstract,title,label\n2,It failed,Zinc,0\n", "line 3: .*another order"),
+    ],
+)
+def test_rows_that_would_fill_the_wrong_columns_are_refused(read, rest, message):
+    with pytest.raises(InputError, match=message):
+        read("id,title,abstract,label\n1,Gout,It fell,1\n" + rest, "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Zapalenie płuc", "cp1250"),
+        ("Příčiny dny", "cp1250"),
+        ("Gut hastalığı", "cp1254"),
+        ("A “high” dose", "mac_roman"),
+    ],
+)
+def test_another_latin_code_page_is_refused_until_it_is_named(read, title, encoding):
+    content = f"id,title\n1,{title}\n".encode(encoding)
+    with pytest.raises(InputError, match="line 2"):
+        read(content, "t.csv")
+    assert read(content, "t.csv", encoding)[0].title == title

@@ -71,3 +71,15 @@ def test_a_stream_remembers_its_files_and_how_to_read_them(tmp_path):
     assert (inputs.paths, [d.text for d in inputs]) == ([path], ["Gout", "Asthma"])
     assert next(documents).file == str(path)
     assert [d.text for d in Inputs.of(documents)] == ["Asthma"]
+
+
+def test_the_other_shapes_of_a_pandas_frame_keep_their_rows_and_ids():
+    frame = pandas.DataFrame({"id": [7, 9], "year": [2001, 2002], "text": ["Gout", "Asthma"]})
+    shapes = (frame.to_dict(), frame.itertuples(), frame.set_index(["year", "id"]))
+    for given in (*shapes, frame.set_index("id").text):
+        assert [(d.id, d.text) for d in as_documents(given)] == [("7", "Gout"), ("9", "Asthma")]
+
+
+def test_columns_may_be_a_dict():
+    [document] = read_documents([{"name": "Gout"}], {"title": "name"})
+    assert document.title == "Gout"

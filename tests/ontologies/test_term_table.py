@@ -102,3 +102,8 @@ def test_a_path_with_no_ontology_is_refused(tmp_path):
         read_ontologies([tmp_path])
     with pytest.raises(InputError, match="no such file"):
         read_ontologies([tmp_path / "absent.obo"])
+
+
+def test_owl_thing_is_no_parent(tmp_path):
+    text = "id,name,parents\nX:1,Drug,http://www.w3.org/2002/07/owl#Thing\nX:2,Zinc,X:1\n"
+    assert edges(read(tmp_path, text)) == {("X:2", "X:1")}

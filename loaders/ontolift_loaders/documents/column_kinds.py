@@ -7,6 +7,7 @@ from itertools import islice
 VERDICT = (
     r"(?:not |non-?)?(?:included?|excluded?|(?:ir)?relevant|(?:in)?eligible)"
     r"|maybe|unsure|undecided|accepted|rejected"
+    r"|(?:ein|aus)(?:schluss|geschlossen)|inclus|exclus?|(?:in|ex)clu[ií]do"
 )
 DECISION = re.compile(
     rf"(?:{VERDICT}|yes|no|true|false|keep|drop|unclear|pending)(?:\.|\s*[-–:;,(/?].*)?"
@@ -19,10 +20,17 @@ LINK = re.compile(r"(?:https?|file)://\S+")
 COMMENTARY = re.compile(
     r"note|comment|remark|reason|rational|justif|expla|deci|review|screen|clu[sd]|criteri|label"
     r"|author|affil|address|refere|cita|fund|copyright|disclos|conflict|source|journal|confere"
-    r"|^(?:ris|input|merged?)_",
+    r"|^(?:ris|input|merged?)_|\bwhy\b|assess|apprais|verdict|judge?ment|opinion|relevan|eligib"
+    r"|gr[uü]nd\b|begründ|kommentar|bemerk|notiz|raison|motiv|remarque|comentario|observaci",
     re.IGNORECASE,
 )
 """Names of long text that is about a publication and not from it."""
+JUDGEMENT = re.compile(
+    r"\b(?:in|ex)clu(?:de|sion)\b|^\w+cluded|\b(?:is|not) (?:ir)?relevant|off.topic|out of scope"
+    r"|^(?:ein|aus)geschlossen",
+    re.IGNORECASE,
+)
+SOURCE_ABSTRACT = re.compile(r"(?:source|journal|conference|author)[\W_]*abstract", re.IGNORECASE)
 SUMMARY = re.compile(r"summar|descri|synops|abstract", re.IGNORECASE)
 
 
@@ -54,6 +62,11 @@ def holds_marks(cells: Sequence[str]) -> bool:
     return is_repeated or sum(map(is_mark, cells)) >= 0.8 * len(cells)
 
 
+def holds_stock_phrases(cells: Sequence[str]) -> bool:
+    """Whether these are a few remarks over and over, such as "Not retrieved, no copy found."."""
+    return bool(cells) and len(set(cells)) <= len(cells) / 4 and max(map(len, cells)) < 200
+
+
 def _is_tag(cell: str) -> bool:
     return cell.count(" ") < 5 and len(cell) < 60 and not cell.endswith(".")
 
@@ -62,13 +75,11 @@ def holds_decisions(cells: Sequence[str]) -> bool:
     return len(cells) > 2 and all(map(DECISION.fullmatch, cells))
 
 
-def holds_prose(name: str, cells: Sequence[str], rows: int) -> bool:
-    """Whether a column is running text that most of the `rows` have, each its own.
-
-    Text that only some rows have, or that speaks of including them, may give their labels away.
-    """
+def holds_prose(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column is running text, each row's own, that does not speak of including it."""
     is_named = bool(name) and len(name.split()) <= 5 and not name.endswith(".")
-    if not (cells and is_named) or len(cells) < rows / 2 or COMMENTARY.search(name):
+    is_commentary = COMMENTARY.search(name) and not SOURCE_ABSTRACT.fullmatch(name)
+    if not (cells and is_named) or is_commentary:
         return False
     if sorted(cell.count(" ") + 1 for cell in cells)[len(cells) // 2] < (
         3 if SUMMARY.search(name) else 10
@@ -80,8 +91,6 @@ def holds_prose(name: str, cells: Sequence[str], rows: int) -> bool:
 def _is_prose(cell: str) -> bool:
     words = cell[:1000].split()
     is_list = sum(word[-1] in ",;" for word in words) > len(words) / 4
-    is_names = sum(word[0].isupper() for word in words[1:]) > len(words) / 2
-    is_verdict = len(words) < 60 and re.search(
-        r"\b(?:in|ex)clu(?:de|sion)\b|^\w+cluded", cell, re.I
-    )
+    is_names = sum(word.istitle() for word in words[1:]) > len(words) / 2
+    is_verdict = len(words) < 60 and JUDGEMENT.search(cell)
     return not (is_list or is_names or is_verdict)

@@ -13,6 +13,7 @@ from ontolift_loaders.documents.column_kinds import (
     holds_decisions,
     holds_marks,
     holds_prose,
+    holds_stock_phrases,
     is_mark,
 )
 from ontolift_loaders.documents.document import SECTIONS, Document
@@ -64,11 +65,13 @@ USUAL_NAMES = {  # The likeliest first.
     ),
     "title": _names(
         "title, article title, document title, primary title, item title, paper title, study title,"
-        "ti, t1, titel, titre, título, titulo, titolo"
+        "ti, t1, titel, titre, título, titulo, titolo, titles, title of paper, title of article,"
+        "title of study, brief title, official title, tytuł, название, заглавие, 题名, 标题, 제목"
     ),
     "abstract": _names(
         "abstract, abstract note, abstract text, notes abstract, ab, n2, zusammenfassung, résumé,"
-        "resumen, resumo, riassunto, samenvatting"
+        "resumen, resumo, riassunto, samenvatting, abstracts, streszczenie, аннотация,"
+        "摘要, 抄録, 초록"
     ),
     "text": _names("text, full text, body, sentence, content"),
     "keywords": _names(
@@ -142,6 +145,12 @@ class Layout:
             for name in by_name.candidates[role]
             if role not in by_name.named and name != "id" and holds(_cells(sample, name))
         ]
+        marks += [
+            name
+            for name in by_name.candidates["text"]
+            if plain_name(name) in ("fulltext", "content") and name not in marks
+            if "text" not in by_name.named and holds_stock_phrases(_cells(sample, name))
+        ]
         layout = cls(header, columns, marks)
         if not (layout.roles["abstract"] or layout.roles["text"]):
             layout = cls(header, columns, marks, next(iter(layout.unread_prose(sample)), None))
@@ -151,11 +160,15 @@ class Layout:
         decisions = [name for name in marks if holds_decisions(_cells(sample, name))]
         return cls(header, columns, decisions)
 
-    def unread_prose(self, sample: Sequence[Row]) -> list[str]:
-        """The columns of running text that have no role, the longest first."""
+    def unread_prose(self, sample: Sequence[Row], filled: float = 0.5) -> list[str]:
+        """The columns of running text that have no role, the longest first.
+
+        Text that few rows have may give their labels away, so this share must be `filled`.
+        """
         sample = sample[:: 1 + len(sample) // 100]
         cells = {name: _cells(sample, name) for name in self._others}
-        prose = [name for name in cells if holds_prose(name, cells[name], len(sample))]
+        full = (name for name in cells if len(cells[name]) >= filled * len(sample))
+        prose = [name for name in full if holds_prose(name, cells[name])]
         return sorted(prose, key=lambda name: -sum(map(len, cells[name])))
 
     @property
@@ -261,7 +274,7 @@ class RowReader:
         ]
         doubts += [
             f"{name!r} is long text that is not read, unless it is named with `text_column=`"
-            for name in layout.unread_prose(sample)
+            for name in layout.unread_prose(sample, 0.5 if layout.roles["abstract"] else 0)
         ]
         doubts += [
             f"a spreadsheet has rounded ids in {name!r}, such as {rounded}: export them as text"

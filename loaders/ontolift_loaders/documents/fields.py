@@ -81,6 +81,8 @@ def prose(text: str) -> str:
 
 def without_markup(text: str) -> str:
     """Entities spelled out and known tags dissolved. "p<0.05 and n>3" holds no tag."""
+    if "_x000D_" in text:  # How a carriage return in a workbook's cell reaches a CSV.
+        text = text.replace("_x000D_", "")
     if "&" in text:
         text = CHARACTER_REFERENCE.sub(_character, text)
     if "<" in text and ">" in text:

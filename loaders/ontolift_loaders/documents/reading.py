@@ -45,7 +45,7 @@ class Inputs:
     def of(
         cls,
         given: Readable,
-        columns: Columns | None = None,
+        columns: Columns | Mapping[str, str] | None = None,
         *,
         sections: str | Iterable[str] | None = None,
         encoding: str | None = None,
@@ -61,6 +61,8 @@ class Inputs:
         except LookupError:
             mend = "Try utf-8, cp1251, mac-roman or gb18030."
             raise OntoliftError(f"`encoding={encoding}` is unknown. {mend}") from None
+        if isinstance(columns, Mapping):
+            columns = Columns(**columns)
         inputs: Self = replace(
             given,
             columns=columns or given.columns,

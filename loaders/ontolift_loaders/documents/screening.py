@@ -25,7 +25,8 @@ COVIDENCE_FILE = re.compile(r"review_\d+_(included|select|excluded|irrelevant)_[
 _STAGE = r"full|text|fulltext|ft|ti|ab|tiab|ta|title|abstract|screen\w*|round|stage|final|at|\d+"
 TAG = re.compile(
     rf"(?:asreview|rayyan)_\w+|(?:(?:{_STAGE})[\W_]+){{0,4}}(?:{VERDICT})"
-    rf"(?:(?:[\W_]+(?:{_STAGE})){{0,4}}|(?: ?[:_(/]| [-–] | by | because ).*)",
+    rf"(?:(?:[\W_]+(?:{_STAGE})){{0,4}}|(?: ?[:_(/]| [-–] | by | because ).*)"
+    r"|(?:in|ex)cluded? (?!volume|middle).*",
     re.IGNORECASE,
 )
 

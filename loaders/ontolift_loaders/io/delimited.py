@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ontolift_loaders.errors import InputError, warn
 from ontolift_loaders.io.header import (
     HEADER_SEARCH,
+    TOTAL,
     Fit,
     Header,
     Judge,
@@ -152,6 +153,7 @@ def _unbroken(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
     """
     above, above_width = 0, width
     begins_with_ids = None
+    is_numbered = True
     lone: list[Row] = []
     for row in rows:
         number, cells = row
@@ -165,13 +167,16 @@ def _unbroken(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
                 lone.append(row)
                 continue
             if begins_with_ids:
-                is_rest = is_words or (cells[0][-1:] == "." and above_width < width)
+                is_word = cells[0].isalpha() and not TOTAL.fullmatch(cells[0])
+                ends_text = cells[0][-1:] == "." and above_width < width
+                is_rest = is_words or ends_text or (is_numbered and is_word)
             else:
                 is_rest = bool(above) and above_width + len(cells) - 1 == width
             if is_rest:
                 raise _broken(source, above if above_width < width else number)
         elif begins_with_ids is not False:
             begins_with_ids = " " not in cells[0].strip()
+            is_numbered = is_numbered and not cells[0].isalpha()
         if lone and not is_blank(cells):
             raise _broken(source, above if above_width < width else lone[0][0])
         above, above_width = number, len(cells)

@@ -9,7 +9,8 @@ import msgspec
 
 def held_records(held: Any) -> Iterator[Any]:
     """Each item of `held`, or `held` itself if it is one. A row comes as a dict of JSON values."""
-    for item in _items(held):
+    for given in _items(held):
+        item = given._asdict() if hasattr(given, "_asdict") else given
         if isinstance(item, dict | Mapping):
             yield {str(k): v if type(v) is str else _json_value(v) for k, v in item.items()}
         else:
@@ -21,19 +22,31 @@ def _items(held: Any) -> Iterable[Any]:
         lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
         if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
             return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
+        columns = list(held.values())
+        if columns and all(_is_column(column, columns[0]) for column in columns):
+            return ({name: held[name][key] for name in held} for key in columns[0])
         return [held]
     if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
         return held
     import narwhals
 
-    if getattr(getattr(held, "index", None), "name", None) and hasattr(held, "columns"):
-        held = held.reset_index(drop=held.index.name in held.columns)  # Such as pandas's ids.
+    # A pandas index that has a name, such as pmid, is a column like any other.
+    if levels := list(filter(None, getattr(getattr(held, "index", None), "names", ()))):
+        held = held if hasattr(held, "columns") else held.to_frame("text")
+        held = held.reset_index([level for level in levels if level not in held.columns])
     frame = narwhals.from_native(held, pass_through=True)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, narwhals.DataFrame):
         return frame.iter_rows(named=True)
     return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
+
+
+def _is_column(cells: Any, first: Any) -> bool:
+    """Whether this is a column of pandas's `to_dict()`: its cells by row."""
+    if not (isinstance(cells, Mapping) and cells.keys() == first.keys()):
+        return False
+    return all(isinstance(key, int) for key in cells)
 
 
 def _json_value(value: Any) -> Any:

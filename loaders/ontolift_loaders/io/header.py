@@ -14,9 +14,10 @@ HEADER_SEARCH = 50
 
 FIGURE = re.compile(r"[-+]?\d[\d.,' ]*%?(?: [a-z]+)?|-|=\w+\(.*\)")
 RULE = re.compile(r":?[-=_]{3,}:?")
-TOTALS = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|average"
+TOTALS = r"(?:grand |sub-?)?totals?|sum|count|summe|(?:ins)?gesamt|totaal|totale|mean|average"
+COUNTED = "(?:records|rows|included|count|studies|papers|articles|references)"
 TOTAL = re.compile(
-    rf"(?:{TOTALS})(?: (?:records|rows|included|count))?:?(?P<count> \(?(?:n ?= ?)?\d.{{0,20}})?",
+    rf"(?:{TOTALS})(?: {COUNTED})?:?(?P<count> \(?(?:n ?= ?)?\d[\d.,]*(?: {COUNTED})?\)?)?",
     re.I,
 )
 SUSPECT = re.compile(rf"\s*(?:$|[-=_:]|{TOTALS})", re.I)
@@ -64,21 +65,35 @@ def is_blank(cells: Iterable[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def find_header(rows: Iterable[Row], judge: Judge) -> Header | None:
+def find_header(rows: Sequence[Row], judge: Judge) -> Header | None:
     """The row that looks most like a header. Exports put search queries and titles above it.
 
     Data can say "Title" or "Abstract" too. So a row must be clearly wider than all above it, as
-    a header is below a title, or else consist mostly of known names.
+    a header is below a title, or else consist mostly of known names, with no cell as in data.
     """
     headers: list[Header] = []
     widest = 1
     for number, cells in rows:
         names = _names(cells)
         fit, width = judge(names), sum(map(bool, names))
-        if widest == 1 or width > widest or fit.known_columns > max(1, width / 2):
+        is_known = fit.known_columns > max(1, width / 2)
+        if widest == 1 or width > widest or (is_known and not _is_data(cells, rows)):
             headers.append(Header(number, names, fit))
         widest = max(widest, 2 * width if fit.usable and width > 1 else width)
     return max(headers, key=lambda header: header.likelihood, default=None)
+
+
+def _is_data(cells: Sequence[str], rows: Iterable[Row]) -> bool:
+    """Whether a cell is as long as a title, or recurs down its column as a value does."""
+    width = sum(map(bool, cells))
+    others = (
+        row for _, row in rows if sum(map(bool, row)) >= width and _names(row) != _names(cells)
+    )
+    return any(len(cell.split()) > 5 for cell in cells) or any(
+        ours.strip() and ours == theirs
+        for other in others
+        for ours, theirs in zip(cells, other, strict=False)
+    )
 
 
 def _names(cells: Sequence[str]) -> list[str]:
@@ -93,7 +108,7 @@ def _names(cells: Sequence[str]) -> list[str]:
 def _furniture(cells: Sequence[str], is_first: bool) -> str | None:
     """What a row is, if it is there for the eye and holds no record."""
     first, *others = filled = [cell.strip() for cell in cells if cell.strip()]
-    if is_first and all(map(UNIT.fullmatch, filled)):
+    if is_first and len(cells) > 1 and all(map(UNIT.fullmatch, filled)):
         return "a row of units"
     if all(map(RULE.fullmatch, filled)):
         return "a ruled line"
@@ -112,6 +127,9 @@ def named_rows(
     for number, cells in rows:
         if cells[0].endswith(names[0]) and _names(cells) == names:
             continue  # Files that were joined end to end repeat their header.
+        if cells[0] in names and cells[0] and sorted(cells) == sorted(names):
+            problem = "the header comes again in another order. Save each table as its own file."
+            raise source.error(problem, f"{unit} {number}")
         if is_first or SUSPECT.match(cells[0]):
             if is_blank(cells):
                 continue

@@ -159,6 +159,8 @@ def output_path(
 def open_output(target: Target, suffixes: Sequence[str], *, inputs: Paths) -> Iterator[BinaryIO]:
     """Standard output, or a file that passes `check_output` and replaces `target` on success."""
     if target is None:
+        if not hasattr(sys.stdout, "buffer"):
+            raise OntoliftError("Standard output takes no bytes in a notebook. Give `output=`.")
         with needing_room("the output"):
             sys.stdout.flush()
             yield sys.stdout.buffer

@@ -31,6 +31,8 @@ GARBLED = re.compile(
     r"[ÂÃÄÅÎÏÐÑ][\xa0-¿Œ-™]|â[€‰ˆ„†][\xa0-¿Œ-™]"  # UTF-8, as in SjÃ¶gren.
     r"|[À-ÿ]{4}|(?:[°-÷][¡-þ]){3}|(?:[‚ƒ][@-™]){3}"  # Another script.
     r"|[a-z][ŠŽÀ-ÖØ-Þ][a-z]"  # Mac Roman, as in CrohnÕs.
+    r"|Ò[^ÒÓ]{1,60}[a-z.]Ó| Ð |¡[ÝÜ]|£¬"  # Mac Roman's quotes and dash; GBK's signs.
+    r"|[a-z][³¹¿][a-z]{2}|[øèì][íáéì]|ý[ðþ]ý|ý[a-z]ý"  # Polish, Czech or Turkish, as in p³uc.
 )
 """What other encodings look like when they are read as Windows-1252."""
 XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-|iso-8859-1\b)([\w-]+)""", re.I)

@@ -135,6 +135,8 @@ class _Index:
         return f"{self._source}:{spelling.replace(' ', '_')}"
 
     def parents(self, cell: str, place: str) -> list[str]:
+        if cell.endswith(("owl#Thing", "owl:Thing")):  # The roots' parent in BioPortal's tables.
+            return []
         if whole := self._find(cell, place):
             return [whole]
         listed = [value.strip() for value in cell.split(",")]
