@@ -224,3 +224,5 @@ def test_findings_beside_a_corpus_in_neo4j(
 
     write_graph(tables, neo4j_address, replace=True)
     assert stored() == rows(find(records))
+    assert cli("corpus", "remove", "mine", *there).code == 0
+    assert not neo4j_connection.read("MATCH (n:Finding|OntoliftDocument) RETURN n")

@@ -25,7 +25,7 @@ SUFFIXES = (*TABLE_SUFFIXES, ".html")
 IN_WORDS = {"cure": "used for", "prevent": "used to prevent", "side_effect": "side effect"}
 MOST_EVIDENCE = 3
 MOST_IN_A_DIGEST = 10_000
-MOST_LEADS_IN_A_DIGEST = 50
+MOST_LEADS_IN_A_DIGEST = 20
 
 
 class Finding(Struct, frozen=True, kw_only=True):

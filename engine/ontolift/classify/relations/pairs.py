@@ -75,6 +75,8 @@ class Frame:
             terms += [f"{self.order} {crossed} {side}{first}", f"{self.cause} {side}{first}"]
         terms.append(" ".join([self.order, *(first for first, _ in found.values())]))
         before = _directions(self.symbols[self.places[TREATMENT] :: -1][1:7])[0]
+        if before == "STOP" and "down" in (found["<"][0], found[">"][0]):
+            terms.append("stopped down")  # As in "the cough resolved after stopping it".
         terms.append(f"{self.order} {before} T {found['<'][0]}")
         return terms
 
@@ -86,6 +88,8 @@ class Frame:
         near = "near" if crossed == "00" and len(between) < 12 else "far"
         terms = [f"{self.order} {term}" for term in (crossed, f"gap{len(between).bit_length()}")]
         terms += [f"between {symbol}" for symbol in between if symbol != "w"]
+        if "HARM" in self.symbols and len(self.diseases.members) > 2:
+            terms.append("harms listed")
         if self.is_apart:
             terms.append("other clause")
         own = [sorted(group.roles) or ["plain"] for group in (self.treatments, self.diseases)]
@@ -193,7 +197,7 @@ def _entities(pair: Pair) -> list[str]:
         own = [f"above{above.bit_length()}", f"listed{min(len(group.members), 4)}"]
         own += [f"words{min(len(plain_words(entity.text)), 3)}"]
         if mention := entity.mention:
-            own += mention.types
+            own += [*mention.types, f"confidence{int((mention.confidence or 0) * 5)}"]
             own += [
                 flag for flag in ("negated", "uncertain", "approximate") if getattr(mention, flag)
             ]
@@ -224,6 +228,9 @@ _LEANINGS = {
     "T set aside": (-1, -1, -1),
     "side_effect 11": (0, 0, 0.5),
     "other clause": (-4, -4, -4),
+    "D absent": (-2, 0, 0),
+    "harms listed": (-1.5, -1.5, 1.5),
+    "stopped down": (-2, -2, 3),
     "has HARM": (0, 0, 0.7),
     "has PREVENT": (0, 1, 0),
     "has VACCINE": (0, 1, 0),
