@@ -133,7 +133,7 @@ def test_a_name_that_the_graph_lacks_is_guessed(sentence):
     texts += [sentence(f"{next(known)} was {name}.") for name in names]
     marked += [[]] * len(names)
     unseen = ["We treated migraine with blorpex.", "Migraine was common."]
-    guessed = NameGuesser().fit(texts, marked).transform(list(map(sentence, unseen)))
+    (guessed,) = NameGuesser().fit(texts, marked).transform([list(map(sentence, unseen))])
     assert [one.guessed and one.guessed.text for one in guessed] == ["blorpex", None]
 
 

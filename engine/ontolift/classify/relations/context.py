@@ -16,7 +16,7 @@ from ontolift.enriched import EnrichedDocument
 
 def context_features(document: EnrichedDocument, pairs: Sequence[Pair], chances: Array) -> Array:
     """A row for each pair. `chances` are those of use and harm that its own sentence gives it."""
-    keys = [(pair.treatment.identity, pair.disease.identity) for pair in pairs]
+    keys = [pair.identity for pair in pairs]
     counts = Counter(mention.concepts[0] for mention in document.mentions)
     firsts = {mention.concepts[0]: mention.start for mention in reversed(document.mentions)}
     title_end, size = document.sections.get("title", (0, 0))[1], len(document.text)

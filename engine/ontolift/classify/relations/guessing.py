@@ -41,15 +41,17 @@ class NameGuesser(BaseEstimator):
         self.softmax_.fit(self.counter_.fit_transform(terms), possible)
         return self
 
-    def transform(self, X: Sequence[Sentence]) -> list[Sentence]:
-        words = [list(_words(one)) if len({g.kind for g in one.groups}) == 1 else [] for one in X]
+    def transform(self, X: Sequence[Sequence[Sentence]]) -> list[list[Sentence]]:
+        """The sentences of each text, with their guesses."""
+        sentences = [sentence for text in X for sentence in text]
+        words = [list(_words(s)) if len({g.kind for g in s.groups}) == 1 else [] for s in sentences]
         counts = self.counter_.transform(terms for own in words for _, terms in own)
-        chances = self.softmax_.predict_proba(counts)
-        parts = np.split(chances, np.cumsum([len(own) for own in words])[:-1])
-        return [
+        parts = np.split(self.softmax_.predict_proba(counts), np.cumsum(list(map(len, words)))[:-1])
+        completed = (
             _completed(sentence, [token for token, _ in own], part) if own else sentence
-            for sentence, own, part in zip(X, words, parts, strict=True)
-        ]
+            for sentence, own, part in zip(sentences, words, parts, strict=False)
+        )
+        return [[next(completed) for _ in text] for text in X]
 
 
 def _completed(sentence: Sentence, words: Sequence[Token], chances: Array) -> Sentence:

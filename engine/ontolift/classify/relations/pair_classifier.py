@@ -14,6 +14,7 @@ from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.counting import TermCounter
 from ontolift.classify.evaluation import take
 from ontolift.classify.folds import Fold, make_folds
+from ontolift.classify.relations.classifiers import SentenceClassifier
 from ontolift.classify.relations.context import context_features
 from ontolift.classify.relations.guessing import NameGuesser
 from ontolift.classify.relations.pairs import PAIR_TERMS, Pair, leaning, pairs_in
@@ -36,11 +37,13 @@ _BAGS = {"context": 2.5, "wording": 1.2, "treatment": 1.0, "disease": 1.0, "both
 """The weight of each kind of term. A bag's rows are normalised first."""
 _CORPUS_WEIGHTS = {"sentences": 1.5, "ade": 0.5}
 
+MIN_SCORE = 0.5
+SENTENCES_SHARE = 0.4
 FOLDS = 3
 LEAST_PAIRS = 3
 FEW_PAIRS = 200
 """The pairs of a relation that has fewer weigh more: it is rare in the corpus, not in texts."""
-LEAST_MARKED_SENTENCES = 200
+LEAST_LABELLED_SENTENCES = 200
 LEAST_ABSTRACTS = 100
 LEAST_SENTENCES = 4
 """A shorter text gives its pairs no context."""
@@ -64,59 +67,59 @@ class Example(NamedTuple):
 
 
 class PairClassifier(BaseEstimator):
-    """Reads each pair in its sentence, and then weighs that against the rest of the abstract.
+    """Reads each pair and its sentence, and then weighs that against the rest of the abstract.
 
     The second step learns from readings of publications that the first had not seen, which makes
     its results probabilities. Without abstracts to learn from, it only calibrates.
     """
 
-    min_score = 0.5
+    min_score = MIN_SCORE
 
     def fit(self, X: Sequence[Example], y: None = None) -> Self:
         folds = make_folds(np.zeros(len(X)), np.array([one.publication for one in X]), folds=FOLDS)
-        sentences = self._fit_guesser(X, folds)
-        found = [[pair for one in own for pair in pairs_in(one)] for own in sentences]
+        found = [_pairs(sentences) for sentences in self._fit_guesser(X, folds)]
         pairs = [pair for own in found for pair in own]
         owner = [at for at, own in enumerate(found) for _ in own]
         known = [_possible(X[at].text, pair) for at, pair in zip(owner, pairs, strict=True)]
-        possible = np.array([[name in one for name in CLASSES] for one in known]).reshape(-1, 4)
         self._count(known)
-
-        keys = [
-            (at, p.treatment.identity, p.disease.identity)
-            for at, p in zip(owner, pairs, strict=True)
-        ]
-        repeats = Counter(keys)
-        once = np.array([repeats[key] for key in keys]) ** -0.5
+        possible = np.array([[name in one for name in CLASSES] for one in known])
+        once = np.concatenate([_repeats(own) for own in found]) ** -0.5
         weights = once * [_CORPUS_WEIGHTS.get(X[at].text.corpus, 1) for at in owner]
         sure = possible[:, 1:] & (possible.sum(axis=1) == 1)[:, None]
         weights *= 1 + sure @ (np.clip(FEW_PAIRS / (sure.sum(axis=0) + 1), 1, 4) - 1)
+
         self.counters_ = {kind: TermCounter(min_documents=2) for kind in PAIR_TERMS}
-        features = _joined(
-            {k: c.fit_transform(_terms(pairs, k)) for k, c in self.counters_.items()}
-        )
+        counts = {kind: c.fit_transform(_terms(pairs, kind)) for kind, c in self.counters_.items()}
+        features, prior = _joined(counts), self._prior(pairs)
+        labelled = {at: Sentence.whole(one.document) for at, one in enumerate(X) if one.text.label}
+        labels = np.array([one.text.label if one.text.label in RELATIONS else NONE for one in X])
+        has_sentences = len(labelled) >= LEAST_LABELLED_SENTENCES
 
-        prior = self._prior(pairs)
+        def fit_readers(examples: Array) -> None:
+            rows, own = np.isin(owner, examples), [at for at in examples if at in labelled]
+            self.reader_ = PartialSoftmax(_SHARING, C=0.5)
+            self.reader_.fit(features[rows], possible[rows], weights[rows], prior[rows])
+            self.sentence_reader_ = None
+            if has_sentences and len(set(labels[own])) > 1:
+                self.sentence_reader_ = SentenceClassifier().fit(
+                    [labelled[at] for at in own], labels[own]
+                )
 
-        def reader(rows: Array) -> PartialSoftmax:
-            return PartialSoftmax(_SHARING, C=0.5).fit(
-                features[rows], possible[rows], weights[rows], prior[rows]
-            )
-
-        logits = np.zeros(possible.shape)
-        for fold in folds:
-            unseen = np.isin(owner, fold.test)
-            logits[unseen] = reader(~unseen).decision_function(features[unseen], prior[unseen])
-        self.reader_ = reader(np.ones(len(pairs), dtype=bool))
-        self.calibration_ = PartialSoftmax(np.eye(4)[1:], C=0.3)
-        self.calibration_.fit(_odds(logits), possible, weights, logits)
+        readings = np.zeros((len(pairs), len(CLASSES) + len(RELATIONS)))
+        for train, test in folds:
+            if len(rows := np.flatnonzero(np.isin(owner, test))):
+                fit_readers(train)
+                readings[rows] = self._read(take(pairs, rows), features[rows], prior[rows])
+        fit_readers(np.arange(len(X)))
+        logits = readings[:, : len(CLASSES)]
+        self.calibration_ = PartialSoftmax(np.eye(len(CLASSES))[1:], C=0.005)
+        self.calibration_.fit(_odds(readings), possible, weights, self._blend(readings))
 
         abstracts = [at for at, own in enumerate(found) if own and X[at].text.annotations]
         self.context_ = None
         if len(abstracts) >= LEAST_ABSTRACTS:
-            parts = _split(logits, found)
+            parts, rows = _split(readings, found), np.isin(owner, abstracts)
             context = [_context(X[at].document, found[at], parts[at]) for at in abstracts]
-            rows = np.isin(owner, abstracts)
             self.context_ = PartialSoftmax(_USE_AND_HARM, C=0.5)
             self.context_.fit(np.vstack(context), possible[rows], once[rows] ** 1.5, logits[rows])
         return self
@@ -128,45 +131,59 @@ class PairClassifier(BaseEstimator):
     def statements(self, documents: Sequence[EnrichedDocument]) -> Iterator[list[Statement]]:
         """For each document, the likeliest relation of each pair that its sentence supports."""
         split = [list(split_sentences(document)) for document in documents]
-        sentences = [sentence for own in split for sentence in own]
-        completed = iter(self.guesser_.transform(sentences) if self.guesser_ else sentences)
-        found = [[pair for _ in own for pair in pairs_in(next(completed))] for own in split]
-        pairs = [pair for own in found for pair in own]
-        if not pairs:
+        found = list(map(_pairs, self.guesser_.transform(split) if self.guesser_ else split))
+        if not (pairs := [pair for own in found for pair in own]):
             yield from ([] for _ in documents)
             return
-        features = _joined({k: c.transform(_terms(pairs, k)) for k, c in self.counters_.items()})
-        logits = self.reader_.decision_function(features, self._prior(pairs))
-        parts = _split(logits, found)
-        for document, own, read, whole in zip(documents, found, parts, split, strict=True):
-            alone = chances = self.calibration_.predict_proba(_odds(read), read)
-            if own and self.context_ and len(whole) >= LEAST_SENTENCES:
-                chances = self.context_.predict_proba(_context(document, own, read), read)
+        counts = {kind: c.transform(_terms(pairs, kind)) for kind, c in self.counters_.items()}
+        parts = _split(self._read(pairs, _joined(counts), self._prior(pairs)), found)
+        for document, sentences, own, readings in zip(documents, split, found, parts, strict=True):
+            logits, blend = readings[:, : len(CLASSES)], self._blend(readings)
+            alone = chances = self.calibration_.predict_proba(_odds(readings), blend)
+            if own and self.context_ and len(sentences) >= LEAST_SENTENCES:
+                chances = self.context_.predict_proba(_context(document, own, readings), logits)
             yield list(_stated(own, alone, chances))
+
+    def _read(self, pairs: Sequence[Pair], features: Matrix, prior: Array) -> Array:
+        """Each pair's logits, and after them its whole sentence's log odds of each relation."""
+        odds = np.zeros((len(pairs), len(RELATIONS)))
+        if self.sentence_reader_:
+            rows = [list(own) for _, own in groupby(pairs, key=lambda pair: pair.frame.row)]
+            chances = self.sentence_reader_.chances([own[0].sentence.unguessed for own in rows])
+            for relation, column in chances.items():
+                own = np.repeat(special.logit(column), list(map(len, rows)))
+                odds[:, RELATIONS.index(relation)] = own
+        return np.hstack([self.reader_.decision_function(features, prior), odds])
+
+    def _blend(self, readings: Array) -> Array:
+        """Where calibration starts from: a small corpus could not tell how to mix the two."""
+        logits, of_sentences = np.hsplit(readings, [len(CLASSES)])
+        share = SENTENCES_SHARE if self.sentence_reader_ else 0
+        odds = (1 - share) * (logits[:, 1:] - logits[:, :1]) + share * of_sentences.clip(-6, 6)
+        return np.asarray(np.c_[np.zeros(len(odds)), odds])
 
     def _fit_guesser(self, X: Sequence[Example], folds: Sequence[Fold]) -> list[list[Sentence]]:
         """Each example's sentences, with the guesses of a guesser that had not seen them."""
         sentences = [example.sentences() for example in X]
-        is_marked = np.array([bool(one.text.names and one.text.label) for one in X])
-
-        def guesser(among: Array) -> NameGuesser:
-            marked = among[is_marked[among]]
-            names = [X[at].text.names for at in marked]
-            return NameGuesser().fit([sentences[at][0] for at in marked], names)
-
-        if is_marked.sum() < LEAST_MARKED_SENTENCES:
-            self.guesser_ = None
+        marked = [at for at, one in enumerate(X) if one.text.names and one.text.label]
+        self.guesser_ = None
+        if len(marked) < LEAST_LABELLED_SENTENCES:
             return sentences
-        self.guesser_, completed = guesser(np.arange(len(X))), list(sentences)
-        for train, unseen in folds:
+
+        def guesser(among: Sequence[int]) -> NameGuesser:
+            names = [X[at].text.names for at in among]
+            return NameGuesser().fit([sentences[at][0].unguessed for at in among], names)
+
+        self.guesser_ = guesser(marked)
+        for train, test in folds:
             # Corpora that mark only some names would call a good guess no relation.
-            test = [at for at in unseen if X[at].text.corpus != "ade"]
-            guessed = iter(
-                guesser(train).transform([s for own in take(sentences, test) for s in own])
+            unseen = [at for at in test if X[at].text.corpus != "ade"]
+            guessed = guesser(np.intersect1d(marked, train).tolist()).transform(
+                take(sentences, unseen)
             )
-            for at in test:
-                completed[at] = [next(guessed) for _ in sentences[at]]
-        return completed
+            for at, own in zip(unseen, guessed, strict=True):
+                sentences[at] = own
+        return sentences
 
     def _prior(self, pairs: Sequence[Pair]) -> Array:
         """What speaks for a relation that was never learned speaks for none, not for another."""
@@ -186,6 +203,16 @@ class PairClassifier(BaseEstimator):
                 "has with their semantic types."
             )
         self.learned_ = np.isin(RELATIONS, learned)
+
+
+def _pairs(sentences: Sequence[Sentence]) -> list[Pair]:
+    return [pair for sentence in sentences for pair in pairs_in(sentence)]
+
+
+def _repeats(pairs: Sequence[Pair]) -> list[int]:
+    """How often a text has each of its pairs. It labels them all at once."""
+    counts = Counter(pair.identity for pair in pairs)
+    return [counts[pair.identity] for pair in pairs]
 
 
 def _possible(text: LabelledText, pair: Pair) -> Possible:
@@ -218,13 +245,15 @@ def _split(rows: Array, pairs: Sequence[Sequence[Pair]]) -> list[Array]:
     return np.split(rows, np.cumsum([len(own) for own in pairs])[:-1])
 
 
-def _odds(logits: Array) -> Array:
-    return np.asarray(np.clip(logits[:, 1:] - logits[:, :1], -6, 6) / 2)
+def _odds(readings: Array) -> Array:
+    logits, of_sentences = np.hsplit(readings, [len(CLASSES)])
+    return np.asarray(np.clip(np.hstack([logits[:, 1:] - logits[:, :1], of_sentences]), -6, 6) / 2)
 
 
-def _context(document: EnrichedDocument, pairs: Sequence[Pair], logits: Array) -> Array:
-    chances = special.softmax(logits, axis=1) @ _USE_AND_HARM.T
-    return np.asarray(np.c_[_odds(logits) / 2, context_features(document, pairs, chances) - 0.3])
+def _context(document: EnrichedDocument, pairs: Sequence[Pair], readings: Array) -> Array:
+    chances = special.softmax(readings[:, : len(CLASSES)], axis=1) @ _USE_AND_HARM.T
+    # About centred, so that the penalty does not fall on the intercept.
+    return np.hstack([_odds(readings) / 2, context_features(document, pairs, chances) - 0.3])
 
 
 def _stated(pairs: Sequence[Pair], alone: Array, chances: Array) -> Iterator[Statement]:
@@ -233,7 +262,7 @@ def _stated(pairs: Sequence[Pair], alone: Array, chances: Array) -> Iterator[Sta
     for pair, own, (_, cure, prevent, harm) in zip(pairs, alone, chances.tolist(), strict=True):
         if harm > cure + prevent:
             relation, score, support = "side_effect", harm, own[3]
-        elif prevent > cure:
+        elif prevent > cure and not prevent < MIN_SCORE <= cure + prevent:
             relation, score, support = "prevent", prevent, own[1] + own[2]
         else:
             relation, score, support = "cure", cure + prevent, own[1] + own[2]
@@ -242,7 +271,7 @@ def _stated(pairs: Sequence[Pair], alone: Array, chances: Array) -> Iterator[Sta
     for _, same_sentence in groupby(found, key=lambda one: one[0].sentence.start):
         best: dict[tuple[str, str], tuple[Pair, str, float]] = {}
         for one in same_sentence:
-            key = one[0].treatment.identity, one[0].disease.identity
+            key = one[0].identity
             best[key] = max(best.get(key, one), one, key=lambda one: one[2])
         for pair, relation, score in best.values():
             groups = pair.frame.treatments, pair.frame.diseases

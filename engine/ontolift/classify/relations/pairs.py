@@ -75,6 +75,10 @@ class Frame:
             terms += [f"{self.order} {crossed} {side}{first}", f"{self.cause} {side}{first}"]
         terms.append(" ".join([self.order, *(first for first, _ in found.values())]))
         before = _directions(self.symbols[self.places[TREATMENT] :: -1][1:7])[0]
+        if self.order == "DT" and _outline(self.symbols[self.gap]) == ["CAUSE"]:
+            terms.append("led to it")  # As in "liver failure leading to transplantation".
+        if "PREVENT" in takewhile(lambda symbol: symbol not in ("PATIENT", DISEASE), sides["<"]):
+            terms.append("guarded against")
         if before == "STOP" and "down" in (found["<"][0], found[">"][0]):
             terms.append("stopped down")  # As in "the cough resolved after stopping it".
         terms.append(f"{self.order} {before} T {found['<'][0]}")
@@ -169,6 +173,10 @@ class Pair(NamedTuple):
     def sentence(self) -> Sentence:
         return self.frame.row.sentence
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.treatment.identity, self.disease.identity
+
 
 def pairs_in(sentence: Sentence) -> Iterator[Pair]:
     treatments, diseases = (
@@ -231,6 +239,8 @@ _LEANINGS = {
     "D absent": (-2, 0, 0),
     "harms listed": (-1.5, -1.5, 1.5),
     "stopped down": (-2, -2, 3),
+    "led to it": (1, 0, -4),
+    "guarded against": (-1, 1.5, 0),
     "has HARM": (0, 0, 0.7),
     "has PREVENT": (0, 1, 0),
     "has VACCINE": (0, 1, 0),

@@ -4,7 +4,7 @@ import logging
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Self
@@ -49,6 +49,10 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def unguessed(self) -> Self:
+        return replace(self, guessed=None) if self.guessed else self
 
     @cached_property
     def tokens(self) -> list[Token]:

@@ -56,7 +56,7 @@ _SUCCESS = re.compile(
       |eradicat|eliminat|cur|restor)(?:es|ed)
     | (?<!to\ )(?:improve|reduce|relieve|prevent)
     | (?:lower|prevent|protect|heal|suppress|abolish|inhibit|block|abort|slow|respond)(?:s|ed)
-    | treats | improvements? | fewer | (?:drug|treatment)\ of\ choice
+    | treats | improvements? | reductions?\ in | fewer | (?:drug|treatment)\ of\ choice
     | (?:significant|greater|marked|%)\w*\ (?:\w+\ )?(?:reduction|decrease|relief)s?
     | (?:demonstrat|prove|show|establish|confirm)\w*\ (?:\w+\ ){0,2}(?:efficacy|benefits?)
     | (?:provid|achiev|produc|offer)\w+\ (?:\w+\ ){0,3}(?:relief|control|remission|protection)
@@ -81,7 +81,9 @@ def status_of(statement: Statement) -> Status:
         return "denied"
     if not is_harm and _NO_BETTER_THAN_ANOTHER.search(said):
         return "studied"
-    if _denies(clause, relation):
+    first, last = min(treatments.first, diseases.first), max(treatments.last, diseases.last)
+    near = sentence.tokens[max(first - 3 * REACH, 0) : last + 2 * REACH]
+    if _denies([token for token in clause if token in near], relation):
         return "denied"
     if is_harm:
         return "reported"
