@@ -124,6 +124,8 @@ def test_outright_wording_overrules(sentence, text, predicted, known, expected):
         ("Aspirin did not attenuate migraine.", "cure", "denied"),
         ("Aspirin is effective in migraine.", "cure", "works"),
         ("Aspirin caused nausea.", "side_effect", "reported"),
+        ("Aspirin did not cause nausea.", "side_effect", "denied"),
+        ("Rest had no effect on aspirin-induced nausea.", "side_effect", "reported"),
         ("Does aspirin cause nausea?", "side_effect", "studied"),
     ],
 )

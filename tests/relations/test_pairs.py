@@ -123,6 +123,27 @@ def test_each_corpus_teaches_what_it_can(graph, labelled, tmp_path, monkeypatch)
         ol.relations.evaluate(tmp_path / "ade.rel", graph=graph)
 
 
+def test_abstracts_teach_only_names_that_the_graph_lacks(graph, table, tmp_path):
+    marked = [
+        ("wheezes", "asthma"),
+        ("nausea", "stroke"),
+        ("spells", "stroke"),
+        ("CVAS", "stroke"),
+    ] * 2
+    marked += [("luminal", "nausea")]
+    abstracts = [
+        f"{id_}|t|{name} spells trouble\n{id_}\t0\t{len(name)}\t{name}\tDisease\t{concept}\n"
+        f"{id_}\tCID\taspirin\t{concept}\n"
+        for id_, (name, concept) in enumerate(marked)
+    ]
+    (tmp_path / "cdr.txt").write_text("\n".join(abstracts))
+    model = ol.relations.train([table, tmp_path / "cdr.txt"], graph=graph)
+    assert model.training.enrichment.settings.tuned.names == (("wheezes", "asthma"),)
+    model.save(tmp_path / "m")
+    found = ol.relations.load_model(tmp_path / "m", graph=graph).find("Aspirin caused wheezes.")
+    assert triples(found) == [("aspirin", "side_effect", "asthma")]
+
+
 def test_a_name_that_the_graph_lacks_is_guessed(sentence):
     names = [
         f"{a}{b}{c}" for a, b, c in product(["zo", "ka", "mu"], ["rib", "tal", "fen"], "aeiou")

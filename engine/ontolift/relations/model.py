@@ -36,10 +36,12 @@ from ontolift.classify.relations.statements import Statement
 from ontolift.classify.relations.status import status_of
 from ontolift.enriched import EnrichedDocument, Provenance
 from ontolift.execution import run_into
-from ontolift.graph import GraphError, GraphLike
+from ontolift.graph import GraphError, GraphLike, using_graph
 from ontolift.relations.findings import SUFFIXES, Finding, Findings
 from ontolift.relations.indications import INDICATIONS, Indications
+from ontolift.relations.names import missing_names
 from ontolift.settings import Settings
+from ontolift.tuned import Tuning
 from ontolift.workflows.on_demand import OnDemandEnricher, ensure_enriched
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
@@ -226,7 +228,12 @@ def train(
                 "scikit-learn's trees cannot be read back safely. Choose another classifier."
             )
         texts = read_corpora(labelled, encoding, text_column=text_column, label_column=label)
-        examples = examples_of(texts, chosen, graph, progress)
+        with using_graph(graph) as opened:
+            abstracts = [text for text in texts if text.annotations]
+            if abstracts and not chosen.tuned:
+                names = missing_names(examples_of(abstracts, chosen, opened, progress), opened)
+                chosen = chosen.but(tuned=Tuning(names=tuple(names.items())))
+            examples = examples_of(texts, chosen, opened, progress)
         if method.classifier:
             sentences, labels = labelled_sentences(examples)
             if not TASKS["pipeline"].is_possible(labels):

@@ -6,6 +6,7 @@ concept, only what holds between them. The patterns are model-written.
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal
 
 from ontolift.classify.relations.cues import further_cue
@@ -81,9 +82,7 @@ def status_of(statement: Statement) -> Status:
         return "denied"
     if not is_harm and _NO_BETTER_THAN_ANOTHER.search(said):
         return "studied"
-    first, last = min(treatments.first, diseases.first), max(treatments.last, diseases.last)
-    near = sentence.tokens[max(first - 3 * REACH, 0) : last + 2 * REACH]
-    if _denies([token for token in clause if token in near], relation):
+    if _denies([token for token in _near(statement) if token in clause], relation):
         return "denied"
     if is_harm:
         return "reported"
@@ -91,6 +90,17 @@ def status_of(statement: Statement) -> Status:
     return (
         "works" if _SUCCESS.search(said) and not (is_beaten or _HEDGE.search(said)) else "studied"
     )
+
+
+def _near(statement: Statement) -> Sequence[Token]:
+    """Where a denial could be about this pair. One of "morphine-induced pain" is about the pain."""
+    tokens, diseases = statement.sentence.tokens, statement.groups[1]
+    first, last = min(g.first for g in statement.groups), max(g.last for g in statement.groups)
+    is_granted = statement.relation == "side_effect" and "caused" in diseases.roles
+    if is_granted and not any(token.kind == "EVIDENCE" for token in tokens[:first]):
+        return tokens[first : last + 1]
+    after = takewhile(lambda token: token.text != "and", tokens[last : last + 2 * REACH])
+    return [*tokens[max(first - 3 * REACH, 0) : last], *after]
 
 
 def _denies(clause: Sequence[Token], relation: str) -> bool:
@@ -101,7 +111,7 @@ def _denies(clause: Sequence[Token], relation: str) -> bool:
             return True
         if token.kind in ("NOT", "FAIL") and _first_claim(clause, at) in _DENIABLE[relation]:
             return True
-    return clause[-1].kind == "NOT"
+    return [token.kind for token in clause[-1:]] == ["NOT"]
 
 
 def _is_absent(group: Group) -> bool:
