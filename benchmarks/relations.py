@@ -92,18 +92,18 @@ class Benchmark:
     def biotext(self):
         """A sentence gets the relation of its row with the highest score."""
         sentences, labels = labelled_sentences(self.examples)
-        labels, scores = np.array(labels), []
+        labels, scores = np.array(labels), {0.3: [], PairClassifier.min_score: []}
         for train, test in make_folds(
             labels, sentence_groups(sentences), repeats=3, seed=self.seed
         ):
             fitted = PairClassifier().fit(take(self.examples, train))
             stated = fitted.statements([self.examples[at].document for at in test])
-            best = (max(own, key=attrgetter("score"), default=None) for own in stated)
-            written = [
-                one.relation if one and one.score >= fitted.min_score else NONE for one in best
-            ]
-            scores.append(f1_score(labels[test], written, labels=RELATIONS, average=None))
-        print(f"BioText rows: F1 {np.mean(scores, axis=0).round(3)}, macro {np.mean(scores):.3f}")
+            best = [max(own, key=attrgetter("score"), default=None) for own in stated]
+            for least, own in scores.items():
+                written = [one.relation if one and one.score >= least else NONE for one in best]
+                own.append(f1_score(labels[test], written, labels=RELATIONS, average=None))
+        for least, own in scores.items():
+            print(f"BioText from {least}: {np.mean(own, 0).round(3)}, macro F1 {np.mean(own):.3f}")
 
     def abstracts(self):
         harms, _ = self.scored_pairs(CDR)

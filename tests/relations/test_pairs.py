@@ -83,6 +83,31 @@ def test_a_finding_has_both_sides_and_its_score_sorts_it(find):
         find(texts, min_score=50)
 
 
+def test_an_endless_sentence_is_left_out_with_a_warning(find):
+    findings = find(["aspirin caused nausea then " * 5_000, "Aspirin caused nausea in some."])
+    assert len(findings) == 1
+    assert "left out a sentence of more than 500 words" in findings.warnings[0]
+
+
+def test_accuracy_floor_on_the_training_abstracts_of_bc5cdr(data, open_graph_folder, tmp_path):
+    abstracts = (data / "concepts/CDR_TrainingSet.PubTator.txt").read_text().strip().split("\n\n")
+    seen, unseen = tmp_path / "seen.txt", tmp_path / "unseen.txt"
+    seen.write_text("\n\n".join(abstracts[0::3] + abstracts[1::3]))
+    unseen.write_text("\n\n".join(abstracts[2::3]))
+    findings = ol.relations.train(seen, graph=open_graph_folder).find(unseen, min_score=0.3)
+    rows = (line.split("\t") for line in unseen.read_text().splitlines())
+    gold = {(row[0], f"MSH:{row[2]}", f"MSH:{row[3]}") for row in rows if row[1:2] == ["CID"]}
+    with ol.open_graph(open_graph_folder) as graph:
+        found = {
+            (one.id, *codes)
+            for one in findings
+            if len(both := graph.concepts([one.treatment_id or "", one.disease_id or ""])) == 2
+            for codes in product(both[one.treatment_id].codes, both[one.disease_id].codes)
+            if all(code.startswith("MSH:") for code in codes)
+        }
+    assert 2 * len(found & gold) / (len(found) + len(gold)) > 0.4
+
+
 def test_each_corpus_teaches_what_it_can(graph, labelled, tmp_path, monkeypatch):
     """The table has no side effect, and each of the others has them in one wording of its own."""
     with (tmp_path / "uses.csv").open("w", newline="") as file:
@@ -132,7 +157,7 @@ def test_abstracts_teach_only_names_that_the_graph_lacks(graph, table, tmp_path)
     ] * 2
     marked += [("luminal", "nausea")]
     abstracts = [
-        f"{id_}|t|{name} spells trouble\n{id_}\t0\t{len(name)}\t{name}\tDisease\t{concept}\n"
+        f"{id_}|t|{name} spells trouble {id_}\n{id_}\t0\t{len(name)}\t{name}\tDisease\t{concept}\n"
         f"{id_}\tCID\taspirin\t{concept}\n"
         for id_, (name, concept) in enumerate(marked)
     ]

@@ -1,7 +1,7 @@
 """The classifier behind findings: it gives each pair of a treatment and a disease its relation."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 from typing import NamedTuple, Self
 
@@ -23,7 +23,7 @@ from ontolift.classify.relations.softmax import PartialSoftmax
 from ontolift.classify.relations.statements import Statement, best_pair
 from ontolift.classify.relations.tokens import Token
 from ontolift.enriched import EnrichedDocument
-from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.errors import OntoliftError, warn
 from ontolift_loaders.relation_corpora import LabelledText, Possible
 from ontolift_loaders.sentences import NONE, RELATIONS
 
@@ -47,6 +47,8 @@ LEAST_LABELLED_SENTENCES = 200
 LEAST_ABSTRACTS = 100
 LEAST_SENTENCES = 4
 """A shorter text gives its pairs no context."""
+MOST_TOKENS = 500
+"""A longer sentence is a list, and would have pairs by the thousand."""
 SUPPORT = 0.3
 """What a pair's own sentence must give a relation, however well the abstract supports it."""
 
@@ -118,7 +120,7 @@ class PairClassifier(BaseEstimator):
         abstracts = [at for at, own in enumerate(found) if own and X[at].text.annotations]
         self.context_ = None
         if len(abstracts) >= LEAST_ABSTRACTS:
-            parts, rows = _split(readings, found), np.isin(owner, abstracts)
+            parts, rows = _split(readings, found), np.flatnonzero(np.isin(owner, abstracts))
             context = [_context(X[at].document, found[at], parts[at]) for at in abstracts]
             self.context_ = PartialSoftmax(_USE_AND_HARM, C=0.5)
             self.context_.fit(np.vstack(context), possible[rows], once[rows] ** 1.5, logits[rows])
@@ -130,7 +132,7 @@ class PairClassifier(BaseEstimator):
 
     def statements(self, documents: Sequence[EnrichedDocument]) -> Iterator[list[Statement]]:
         """For each document, the likeliest relation of each pair that its sentence supports."""
-        split = [list(split_sentences(document)) for document in documents]
+        split = [_prose(split_sentences(document)) for document in documents]
         found = list(map(_pairs, self.guesser_.transform(split) if self.guesser_ else split))
         if not (pairs := [pair for own in found for pair in own]):
             yield from ([] for _ in documents)
@@ -164,8 +166,10 @@ class PairClassifier(BaseEstimator):
 
     def _fit_guesser(self, X: Sequence[Example], folds: Sequence[Fold]) -> list[list[Sentence]]:
         """Each example's sentences, with the guesses of a guesser that had not seen them."""
-        sentences = [example.sentences() for example in X]
-        marked = [at for at, one in enumerate(X) if one.text.names and one.text.label]
+        sentences = [_prose(example.sentences()) for example in X]
+        marked = [
+            at for at, one in enumerate(X) if one.text.names and one.text.label and sentences[at]
+        ]
         self.guesser_ = None
         if len(marked) < LEAST_LABELLED_SENTENCES:
             return sentences
@@ -203,6 +207,16 @@ class PairClassifier(BaseEstimator):
                 "has with their semantic types."
             )
         self.learned_ = np.isin(RELATIONS, learned)
+
+
+def _prose(sentences: Iterable[Sentence]) -> list[Sentence]:
+    kept = []
+    for sentence in sentences:
+        if len(sentence.tokens) <= MOST_TOKENS:
+            kept.append(sentence)
+        else:
+            warn(f"{sentence.document}: left out a sentence of more than {MOST_TOKENS} words.")
+    return kept
 
 
 def _pairs(sentences: Sequence[Sentence]) -> list[Pair]:
