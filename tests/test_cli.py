@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 import ontolift
 
 HEAVY = {"numpy", "scipy", "sklearn", "polars", "numba", "lxml", "neo4j", "matplotlib"}
@@ -29,3 +31,33 @@ def test_tab_completion_lists_the_library_and_each_name_exists():
     assert {"Enricher", "train", "read_enriched", "relations"} <= set(dir(ontolift))
     for package in (ontolift, ontolift.analysis, ontolift.classify, ontolift.graph):
         assert all(getattr(package, name) is not None for name in dir(package))
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("train in.csv -o", "my.csv"),
+        ("train in.csv -o", "file/my.model"),
+        ("train in.csv -o my.model --arff", "my.csv"),
+        ("evaluate in.csv --plot", "my.csv"),
+        ("study in.csv -o", "file"),
+        ("relations train in.csv -o", "my.csv"),
+        ("enrich in.csv -o", "my.csv"),
+        ("enrich in.csv -o", "file/my.jsonl"),
+        ("disambiguate in.csv -o", "my.csv"),
+        ("tune in.csv -o", "my.csv"),
+        ("convert in.csv -o", "my.model"),
+        ("similarity --pairs in.csv --json -o", "my.csv"),
+        ("export gout -o", "file/my.html"),
+    ],
+)
+def test_a_bad_output_is_refused_before_inputs_and_graph(cli, tmp_path, monkeypatch, command, name):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ONTOLIFT_GRAPH", "nowhere")
+    (tmp_path / "in.csv").write_bytes(b"PK\x03\x04 a damaged workbook")
+    (tmp_path / "file").write_text("not a folder")
+    result = cli(*command.split(), name)
+    assert result.code == 1
+    assert name in result.err
+    assert "in.csv" not in result.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["file", "in.csv"]

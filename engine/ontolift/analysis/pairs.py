@@ -21,7 +21,6 @@ SCORES = (
     *MEASURES,
     *("lowest_common_ancestors", "problem"),
 )
-_SUFFIXES = (*io.TABLE_SUFFIXES, ".json")
 
 # Ids come first, as they are never ambiguous.
 _HEADINGS = [
@@ -50,8 +49,7 @@ class ScoredPairs(Tabular):
 
     def write(self, output: io.Target = None, *, as_json: bool = False) -> None:
         """As .csv, .tsv, .xlsx, .jsonl or .json; by default, CSV on standard output."""
-        suffixes = [".json"] if as_json else _SUFFIXES
-        if io.check_output(output, suffixes, inputs=self.files) != ".json":
+        if io.check_output(output, _suffixes(as_json), inputs=self.files) != ".json":
             io.write_table(output, self.rows, inputs=self.files)
             return
         with io.open_output(output, [".json"], inputs=self.files) as file:
@@ -64,15 +62,26 @@ def compare_pairs(
     *,
     hierarchy: str | Collection[str] = (),
     encoding: str | None = None,
+    output: io.Target = None,
+    as_json: bool = False,
 ) -> ScoredPairs:
     """The similarity of each pair of terms in a file, a data frame, or a list of tuples or dicts.
 
     A table has two columns and no header, or columns such as term1 and term2, or CUI1 and CUI2.
+    With `output`, the result is also written there.
     """
     files = [Path(pairs)] if isinstance(pairs, str | PathLike) else []
+    io.check_output(output, _suffixes(as_json), inputs=files)
     with collecting_warnings() as warnings, using_graph(graph, hierarchy) as opened:
         read = _from_file(files[0], encoding) if files else list(_from_memory(pairs))
-        return ScoredPairs(_scored(opened, read), warnings, files)
+        scored = ScoredPairs(_scored(opened, read), warnings, files)
+        if output:
+            scored.write(output, as_json=as_json)
+    return scored
+
+
+def _suffixes(as_json: bool) -> tuple[str, ...]:
+    return (".json",) if as_json else (*io.TABLE_SUFFIXES, ".json")
 
 
 def _from_file(path: Path, encoding: str | None) -> list[_Pair]:

@@ -1,4 +1,4 @@
-"""`ontolift concept`, `path` and `export`: a concept and what lies around it."""
+"""`ontolift concept`, `path`, `export` and `similarity`: concepts and what lies around them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +9,15 @@ from rich.text import Text
 
 import ontolift as ol
 from ontolift.cli.console import err, labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption, listed, number_or_all, output_option
+from ontolift.cli.options import (
+    GraphOption,
+    HierarchyOption,
+    JsonOption,
+    listed,
+    number_or_all,
+    output_option,
+)
+from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.phrasing import counted, first_few
 
 if TYPE_CHECKING:
@@ -24,14 +32,6 @@ _Twig = tuple["Relative | int", str, int, bool]
 
 Up = Annotated[str, typer.Option(metavar="N|all", help="How many steps up to go.")]
 Down = Annotated[str, typer.Option(metavar="N|all", help="How many steps down to go.")]
-HierarchyOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="SOURCES|all",
-        help="Walk these sources' own hierarchies, such as MSH.",
-        show_default="the graph's ISA edges",
-    ),
-]
 
 
 @app.command()
@@ -137,6 +137,53 @@ def export(
     err.print(f"Wrote {written} to {output}.{note}")
 
 
+@app.command()
+def similarity(
+    a: Annotated[str | None, typer.Argument(metavar="A", help=TERM_HELP)] = None,
+    b: Annotated[str | None, typer.Argument(metavar="B", help=TERM_HELP)] = None,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table of pairs: two columns, or term1 and term2."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        output_option("For --pairs: a .csv, .tsv, .xlsx, .json or .jsonl file.", "standard output"),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of the file of pairs, such as cp1252.", show_default="UTF-8")
+    ] = None,
+    graph: GraphOption = None,
+    hierarchy: HierarchyOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure path, Wu-Palmer, Leacock-Chodorow, Resnik and Lin similarity."""
+    if pairs and a is None:
+        scored = ol.analysis.compare_pairs(
+            graph,
+            pairs,
+            hierarchy=listed(hierarchy),
+            encoding=encoding,
+            output=output,
+            as_json=as_json,
+        )
+        if output is None:
+            scored.write(as_json=as_json)
+        problems = [row["problem"] for row in scored.rows if row["problem"]]
+        err.print(
+            f"Scored {len(scored.rows) - len(problems):,} of {counted(len(scored.rows), 'pair')}."
+        )
+        if problems:
+            err.print(f"The column `problem` says why not the others, such as: {problems[0]}")
+        return
+    if a is None or b is None or pairs or output:
+        raise OntoliftError("Give either two concepts, or --pairs FILE with an optional -o.")
+    found = ol.analysis.compare_concepts(graph, a, b, hierarchy=listed(hierarchy))
+    if as_json:
+        print_json(found)
+    else:
+        out.print(labelled(_measures(found)))
+
+
 def _label(name: str, id_: str, sources: Sequence[str] = (), style: str = "") -> Text:
     return Text.assemble((name, style), (_sourced(f"  {id_}", sources, "  "), "dim"))
 
@@ -196,3 +243,21 @@ def _lines(trunk: "Relative | Related", with_counts: bool) -> Iterator[Text]:
         waiting += twigs(
             item, indent + ("" if is_deep else "    " if is_last else "│   "), steps + 1
         )
+
+
+def _measures(found: "ol.analysis.Similarity") -> dict[str, str | None]:
+    ancestors = [
+        f"{each.name}  {each.id}  ({each.steps_from_a} above A, {each.steps_from_b} above B)"
+        for each in found.lowest_common_ancestors
+    ]
+    return {
+        "A": f"{found.a.name}  {found.a.id}",
+        "B": f"{found.b.name}  {found.b.id}",
+        "Lowest common": "\n".join(ancestors) or "They have no ancestor in common.",
+        "Distance": None if found.distance is None else f"{found.distance}, by a common ancestor",
+        "Path": f"{found.path:.3f}",
+        "Wu-Palmer": f"{found.wu_palmer:.3f}",
+        "Leacock-Chodorow": f"{found.leacock_chodorow:.3f}",
+        "Resnik": f"{found.resnik:.3f}",
+        "Lin": f"{found.lin:.3f}",
+    }

@@ -8,8 +8,8 @@ import typer
 
 import ontolift as ol
 from ontolift.cli.console import counting, err
-from ontolift.cli.inputs import Inputs, reads_documents
-from ontolift.cli.options import option_in, output_option
+from ontolift.cli.groups import Reading
+from ontolift.cli.options import option_in, output_option, with_groups
 
 if TYPE_CHECKING:
     from ontolift.workflows.convert import Conversion
@@ -21,9 +21,9 @@ SHOWN = 10
 
 
 @app.command()
-@reads_documents
+@with_groups
 def convert(
-    inputs: Inputs,
+    inputs: Reading,
     output: Annotated[
         Path | None, output_option("A .jsonl, .ris, .csv, .tsv or .xlsx file.", "standard output")
     ] = None,

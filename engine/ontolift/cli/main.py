@@ -9,24 +9,18 @@ from typing import Annotated
 import typer
 
 from ontolift.cli import (
+    classify,
     concept,
     convert,
     demo,
-    disambiguate,
     enrich,
-    evaluate,
     fetch,
     load,
     neo4j,
-    predict,
     query,
     relations,
-    score,
-    similarity,
     stats,
     study,
-    train,
-    tune,
 )
 from ontolift.cli.console import err, with_flags
 from ontolift.execution.pool import collect_garbage_rarely
@@ -34,9 +28,9 @@ from ontolift_loaders.errors import OntoliftError
 
 PANELS = {
     "Getting a graph": (demo, fetch, load, neo4j),
-    "Enriching text": (enrich, convert, disambiguate, score, tune),
-    "Learning from it": (train, predict, evaluate, study, relations),
-    "Exploring the graph": (concept, similarity, stats, query),
+    "Enriching text": (enrich, convert),
+    "Learning from it": (classify, study, relations),
+    "Exploring the graph": (concept, stats, query),
 }
 
 app = typer.Typer(

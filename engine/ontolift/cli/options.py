@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
@@ -19,14 +20,25 @@ GraphOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-Command = Callable[..., None]
+HierarchyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SOURCES|all",
+        help="Walk these sources' own hierarchies, such as MSH.",
+        show_default="the graph's ISA edges",
+    ),
+]
+
+Keywords = dict[str, Any]
+"""Options as the library takes them."""
 
 
-def option_in(panel: str | None) -> Callable[..., Any]:
+def option_in(panel: str | None, **shared: Any) -> Callable[..., Any]:
     """A maker of options for one panel of the help. `shown` is the default, in words."""
 
     def option(help: str, *names: str, shown: str | bool = False, **more: Any) -> Any:
-        return typer.Option(*names, help=help, show_default=shown, rich_help_panel=panel, **more)
+        more |= {"show_default": shown, "rich_help_panel": panel}
+        return typer.Option(*names, help=help, **shared | more)
 
     return option
 
@@ -35,10 +47,10 @@ def output_option(help: str, shown: str | bool = False, metavar: str = "FILE") -
     return typer.Option("--output", "-o", help=help, show_default=shown, metavar=metavar)
 
 
-def listed(values: Iterable[str] | None) -> tuple[str, ...]:
+def listed(values: Iterable[str] | None) -> list[str]:
     """The values of an option that can be repeated, or given once with commas."""
     parts = (part.strip() for value in values or () for part in value.split(","))
-    return tuple(part for part in parts if part)
+    return [part for part in parts if part]
 
 
 def number_or_all(text: str, option: str) -> int | None:
@@ -47,26 +59,37 @@ def number_or_all(text: str, option: str) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-def option_group(name: str, gather: Callable[..., object]) -> Callable[[Command], Command]:
-    """A decorator that shows typer the parameters of `gather` in place of a command's `name`.
+@dataclass(frozen=True)
+class Group:
+    """In a parameter's `Annotated` type: its value is what `gather` makes of several options."""
 
-    The command is then called with what `gather` makes of them.
-    """
-    shared = inspect.signature(gather).parameters
+    gather: Callable[..., object]
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(**arguments: Any) -> None:
-            gathered = gather(**{option: arguments.pop(option) for option in shared})
-            command(**arguments, **{name: gathered})
 
-        parameters = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for own in inspect.signature(command, eval_str=True).parameters.values()
-            for parameter in (shared.values() if own.name == name else [own])
-        ]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer, in place of each parameter that is a `Group`, those of its `gather`."""
+    groups, shown = {}, []
+    for own in inspect.signature(command).parameters.values():
+        mark = getattr(own.annotation, "__metadata__", [None])[0]
+        if isinstance(mark, Group):
+            options = inspect.signature(mark.gather).parameters
+            groups[own.name] = mark.gather, options
+            shown += list(options.values())
+        else:
+            shown.append(own)
 
-    return decorate
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        for name, (gather, options) in groups.items():
+            arguments[name] = gather(**{option: arguments.pop(option) for option in options})
+        command(**arguments)
+
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shown]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def given(options: Mapping[str, Any]) -> Keywords:
+    """Those that the user gave, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value not in (None, [])}

@@ -8,9 +8,8 @@ from rich import box
 from rich.table import Table
 
 import ontolift as ol
-from ontolift.cli.concept import HierarchyOption
 from ontolift.cli.console import err, labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption, listed
+from ontolift.cli.options import GraphOption, HierarchyOption, JsonOption, listed
 
 app = typer.Typer()
 corpora = typer.Typer(help="List or remove what `enrich --corpus` stored.", no_args_is_help=True)

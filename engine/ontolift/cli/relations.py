@@ -10,10 +10,16 @@ import typer
 
 import ontolift as ol
 from ontolift.cli.console import counting, err, figures_table, out, print_json
-from ontolift.cli.enriching import Enriching, enriches
-from ontolift.cli.inputs import Inputs, reads_documents
-from ontolift.cli.options import GraphOption, JsonOption, option_group, option_in, output_option
-from ontolift_loaders.io import MODEL, check_output
+from ontolift.cli.groups import Enriching, Reading
+from ontolift.cli.options import (
+    GraphOption,
+    Group,
+    JsonOption,
+    Keywords,
+    option_in,
+    output_option,
+    with_groups,
+)
 from ontolift_loaders.phrasing import counted
 
 if TYPE_CHECKING:
@@ -59,26 +65,23 @@ def _learning(
             metavar="LIST",
         ),
     ] = None,
-) -> dict[str, Any]:
+) -> Keywords:
     return dict(locals(), progress=counting)
 
 
-learns = option_group("learning", _learning)
+Learning = Annotated[Keywords, Group(_learning)]
 
 
 @group.command()
-@learns
-@enriches
+@with_groups
 def train(
-    learning: dict[str, Any],
+    learning: Learning,
     output: Annotated[Path, output_option("The file to write.", metavar="MODEL")],
     enriching: Enriching,
 ) -> None:
     """Learn to find relations from one labelled corpus or several."""
-    check_output(output, MODEL, inputs=learning["labelled"])
     with err.status("Training"):
-        model = ol.relations.train(**learning, graph=enriching.graph, **enriching.given)
-    model.save(output)
+        model = ol.relations.train(**learning, output=output, **enriching)
     labels = model.training.labels
     what = "sentences" if model.training.method.classifier else "pairs"
     print(f"Trained on {sum(labels.values()):,} {what}: {_listing(labels)}.")
@@ -86,12 +89,12 @@ def train(
 
 
 @group.command()
-@reads_documents
+@with_groups
 def predict(
     model_file: Annotated[
         Path, typer.Argument(metavar="MODEL", help="A file from `relations train`.")
     ],
-    inputs: Inputs,
+    inputs: Reading,
     output: Annotated[
         Path | None,
         output_option(
@@ -146,10 +149,9 @@ def predict(
 
 
 @group.command()
-@learns
-@enriches
+@with_groups
 def evaluate(
-    learning: dict[str, Any],
+    learning: Learning,
     enriching: Enriching,
     task: Annotated[
         list[str] | None,
@@ -170,9 +172,7 @@ def evaluate(
 ) -> None:
     """Cross-validate the default and the paper's best, beside the published figures."""
     dealing: dict[str, Any] = {"folds": folds, "repeats": repeats, "seed": seed}
-    report = ol.relations.evaluate(
-        **learning, graph=enriching.graph, task=task, grid=grid, **dealing, **enriching.given
-    )
+    report = ol.relations.evaluate(**learning, task=task, grid=grid, **dealing, **enriching)
     if json:
         print_json(dealing | {"tasks": report.tasks})
         return

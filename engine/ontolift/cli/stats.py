@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import typer
 
 import ontolift as ol
-from ontolift.cli.concept import HierarchyOption
 from ontolift.cli.console import labelled, out, print_json
-from ontolift.cli.options import GraphOption, JsonOption, listed
+from ontolift.cli.options import GraphOption, HierarchyOption, JsonOption, listed
 from ontolift_loaders.phrasing import counted, first_few
 
 if TYPE_CHECKING:

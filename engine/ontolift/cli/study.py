@@ -3,34 +3,39 @@
 import dataclasses
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import ontolift as ol
 from ontolift.cli.console import counting, err, figures_table, out, print_json
-from ontolift.cli.enriching import Enriching, enriches
-from ontolift.cli.inputs import Inputs, reads_documents
-from ontolift.cli.labelling import Labelling, reads_labels
-from ontolift.cli.options import JsonOption, option_group, option_in, output_option
+from ontolift.cli.groups import Enriching, Labelling, Reading
+from ontolift.cli.options import (
+    Group,
+    JsonOption,
+    Keywords,
+    given,
+    option_in,
+    output_option,
+    with_groups,
+)
 from ontolift_loaders.documents import SECTIONS
 
 app = typer.Typer()
 
-_sweep = option_in("What to sweep (lists with commas; the first level is the reference)")
+_factor = option_in(
+    "What to sweep (lists with commas; the first level is the reference)", metavar="LIST"
+)
 _validation = option_in("Validation")
 Levels = list[str] | None
 
 
-def _factor(help: str, shown: str | bool = False) -> Any:
-    return _sweep(help, shown=shown, metavar="LIST")
-
-
 def _designing(
-    depths: Annotated[Levels, _factor("Steps or ranges, and all.", "0-5,all")] = None,
+    depths: Annotated[Levels, _factor("Steps or ranges, and all.", shown="0-5,all")] = None,
     senses: Annotated[Levels, _factor("Of first, all, distance, context, embedding.")] = None,
     graphs: Annotated[
-        Levels, _sweep("Graphs to compare, such as a pruned and a whole one.", metavar="NAME=GRAPH")
+        Levels,
+        _factor("Graphs to compare, such as a pruned and a whole one.", metavar="NAME=GRAPH"),
     ] = None,
     sizes: Annotated[Levels, _factor("Training sizes, as documents or shares: 100,25%.")] = None,
     strategies: Annotated[Levels, _factor("Thesis's classifier: add, replace, only.")] = None,
@@ -43,7 +48,7 @@ def _designing(
     features: Annotated[Levels, _factor("Thesis's classifier: numbers of terms, and all.")] = None,
     design: Annotated[
         Path | None,
-        _sweep("A TOML design, such as an earlier study's. Options override it.", metavar="FILE"),
+        _factor("A TOML design, such as an earlier study's. Options override it.", metavar="FILE"),
     ] = None,
     metric: Annotated[
         str | None,
@@ -56,23 +61,20 @@ def _designing(
     folds: Annotated[int | None, _validation("How many folds.", shown="5", min=3)] = None,
     repeats: Annotated[int | None, _validation("How many shuffles.", shown="2", min=1)] = None,
     seed: Annotated[int | None, _validation("For the folds and samples.", shown="0", min=0)] = None,
-) -> dict[str, Any]:
-    return {name: value for name, value in locals().items() if value not in (None, [])}
+) -> Keywords:
+    return given(locals())
 
 
 @app.command()
-@reads_documents
-@reads_labels
-@option_group("designing", _designing)
-@enriches
+@with_groups
 def study(
     context: typer.Context,
-    inputs: Inputs,
+    inputs: Reading,
     output: Annotated[
         Path, output_option("A new folder, or a study's to resume or redo.", metavar="FOLDER")
     ],
     labelling: Labelling,
-    designing: dict[str, Any],
+    designing: Annotated[Keywords, Group(_designing)],
     enriching: Enriching,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="How many processes.", show_default="all cores")
@@ -81,17 +83,16 @@ def study(
 ) -> None:
     """Find out whether expansion helps on labelled documents, and how deep it should go."""
     # ONTOLIFT_GRAPH is only a default: it must not displace the graph that a design names.
-    source = context.get_parameter_source("graph")
+    if (source := context.get_parameter_source("graph")) and source.name != "COMMANDLINE":
+        enriching.pop("graph", None)
     try:
         result = ol.study.run(
-            labelling.read(inputs),
+            inputs,
             output,
-            graph=enriching.graph if source and source.name == "COMMANDLINE" else None,
             jobs=jobs,
             progress=counting,
             command=_repeating(inputs, labelling, output),
-            **designing,
-            **enriching.given,
+            **labelling | designing | enriching,
         )
     except KeyboardInterrupt:
         err.print("Interrupted. Run the same command again to go on from here.")
@@ -112,10 +113,11 @@ def study(
     err.print(f"The report is {output / 'report.html'}")
 
 
-def _repeating(inputs: Inputs, labelling: Labelling, output: Path) -> str:
+def _repeating(inputs: Reading, labelling: Labelling, output: Path) -> str:
     """The design holds all but how the documents and their labels are read."""
-    options = dataclasses.asdict(labelling)
-    options |= {f"{name}_column": v for name, v in dataclasses.asdict(inputs.columns).items()}
+    options = labelling | {
+        f"{name}_column": v for name, v in dataclasses.asdict(inputs.columns).items()
+    }
     options["sections"] = inputs.sections != SECTIONS and ",".join(inputs.sections)
     options |= {"encoding": inputs.encoding, "design": output / "design.toml"}
     words = ["ontolift", "study", *map(str, inputs.paths)]

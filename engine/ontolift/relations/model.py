@@ -45,7 +45,7 @@ from ontolift.tuned import Tuning
 from ontolift.workflows.on_demand import OnDemandEnricher, ensure_enriched
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
-from ontolift_loaders.io import Paths, Target, as_paths, check_output
+from ontolift_loaders.io import MODEL, Paths, Target, as_paths, check_output
 from ontolift_loaders.relation_corpora import LabelledText, read_corpora
 from ontolift_loaders.sentences import NONE, RELATIONS
 
@@ -212,13 +212,14 @@ def train(
     text_column: str | None = None,
     label: str | None = None,
     encoding: str | None = None,
+    output: Target = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> RelationModel:
     """Learn from any of BioText, the ADE corpus, PubTator files and tables of labelled sentences.
 
     `classifier` and `representation` choose one of the paper's classifiers of whole sentences, in
-    place of the classifier of pairs. `settings` are those of enrichment.
+    place of the classifier of pairs. `output` saves the model. `settings` are those of enrichment.
     """
     with collecting_warnings() as warnings:
         method, chosen = method_of(classifier, representation), Settings(depth=None).but(**settings)
@@ -227,6 +228,8 @@ def train(
                 f"A {method.classifier} model can be evaluated but not saved, because "
                 "scikit-learn's trees cannot be read back safely. Choose another classifier."
             )
+        files = [*as_paths(labelled), *chosen.files]
+        check_output(output, MODEL, inputs=files)
         texts = read_corpora(labelled, encoding, text_column=text_column, label_column=label)
         with using_graph(graph) as opened:
             abstracts = [text for text in texts if text.annotations]
@@ -253,7 +256,10 @@ def train(
             )
     assert examples[0].document.enrichment
     training = Training(examples[0].document.enrichment, method, counts)
-    return RelationModel(training, fitted, graph, [*as_paths(labelled), *chosen.files], warnings)
+    model = RelationModel(training, fitted, graph, files, warnings)
+    if output:
+        model.save(output)
+    return model
 
 
 def load_model(path: str | PathLike[str], *, graph: GraphLike = None) -> RelationModel:

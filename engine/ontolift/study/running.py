@@ -38,6 +38,7 @@ from ontolift.study.results import Study
 from ontolift.workflows import labelled
 from ontolift.workflows.labelled import LabelledData
 from ontolift.workflows.on_demand import ensure_enriched
+from ontolift_loaders.documents import Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import replacing
 
@@ -49,7 +50,7 @@ WORTH_WORKERS = 30_000
 
 
 def run(
-    data: LabelledData,
+    data: LabelledData | Readable,
     folder: str | PathLike[str],
     design: Design | str | PathLike[str] | None = None,
     *,
@@ -60,17 +61,20 @@ def run(
 ) -> Study:
     """Find out whether expansion helps on `data`, and write the report and tables to `folder`.
 
-    `design` is a `Design` or its TOML file, and by default the depth sweep. `options` override it:
-    `graph` or `graphs`, levels such as `depths="0-3,all"`, `metric`, `folds`, `repeats`, `seed`,
-    and enrichment settings such as `hierarchy="MSH"`. Called again, it goes on where it stopped.
-    The results do not depend on `jobs`, the number of processes. `command` is only recorded.
+    `data` and its labels are given as to `train`. `design` is a `Design` or its TOML file, and by
+    default the depth sweep. `options` override it: `graph` or `graphs`, levels such as
+    `depths="0-3,all"`, `metric`, `folds`, `repeats`, `seed`, and enrichment settings such as
+    `hierarchy="MSH"`. Called again, it goes on where it stopped. The results do not depend on
+    `jobs`, the number of processes. `command` is only recorded.
     """
     folder, repeated = Path(folder), None
+    labelling, options = labelled.labelling_among(**options)
     if isinstance(design, str | PathLike):
         repeated, design = read_record(Path(design).with_name("run.json")), read_design(design)
     design = (design or Design()).but(**options)
     term_lists = [value.path for value in design.enrichment.values() if hasattr(value, "path")]
-    check_folder(folder, [*data.files, *term_lists])
+    check_folder(folder, [*labelled.files_of(data, labelling), *term_lists])
+    data = labelled.as_labelled(data, labelling, progress)
     with collecting_warnings() as warnings, ExitStack() as stack:
         named: Mapping[str, str | None] = design.graphs or {"main": None}
         graphs = {name: stack.enter_context(open_graph(place)) for name, place in named.items()}

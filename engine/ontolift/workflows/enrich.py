@@ -122,12 +122,13 @@ def disambiguate(
 ) -> DisambiguationSummary:
     """Write what `Enricher.disambiguate` gives as JSON Lines, as `ontolift disambiguate` does."""
     counts = Counter[str]()
-    with (
-        collecting_warnings() as warnings,
-        Enricher(graph, explain=explain, **settings) as enricher,
-    ):
-        inputs = [*enricher.settings.files, *([cases] if isinstance(cases, str | PathLike) else [])]
-        with open_output(output, _JSON_LINES, inputs=inputs) as file:
+    with collecting_warnings() as warnings:
+        chosen = settings_of(**settings)
+        inputs = [*chosen.files, *([cases] if isinstance(cases, str | PathLike) else [])]
+        with (
+            open_output(output, _JSON_LINES, inputs=inputs) as file,
+            Enricher(graph, chosen, explain=explain) as enricher,
+        ):
             answers = enricher.disambiguate(cases)
             for answer in tracked(progress, answers, "Deciding"):
                 file.write(msgspec.json.encode(answer) + b"\n")

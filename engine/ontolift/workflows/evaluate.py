@@ -17,7 +17,7 @@ from ontolift.classify.presets import Method
 from ontolift.classify.recall import check_recall, validate_with_thresholds
 from ontolift.execution import run
 from ontolift.graph.store import GraphLike
-from ontolift.workflows.labelled import LabelledData, as_labelled
+from ontolift.workflows.labelled import LabelledData, as_labelled, files_of, labelling_among
 from ontolift.workflows.train import enricher_for
 from ontolift_loaders.documents import Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings
@@ -97,8 +97,15 @@ def evaluate(
         raise OntoliftError("Give `test=` or `test_from_year=`, not both.")
     if folds < 2 or repeats < 1:
         raise OntoliftError("`folds=` must be 2 or more, and `repeats=` 1 or more.")
+    labelling, options = labelling_among(label=label, **options)
     method = Method.of(preset, options)
-    data = as_labelled(data, label, progress)
+    files = [
+        *files_of(data, labelling),
+        *([] if test is None else files_of(test, {})),
+        *method.files,
+    ]
+    suffix = check_output(plot, PICTURES, inputs=files)
+    data = as_labelled(data, labelling, progress)
     check_recall(recall, data.classes.task)
     method.require_within_limits(len(data))
     with collecting_warnings() as warnings:
@@ -111,8 +118,6 @@ def evaluate(
             if data.classes.task == "binary":  # A fold without a class could not be measured.
                 folds = min(folds, *data.classes.counts(data.y).values())
             splits = DocumentFolds(folds, repeats, seed).split(data.documents, data.y)
-        files = [*data.files, *method.files]
-        suffix = check_output(plot, PICTURES, inputs=files)
         with enricher_for(method, data.documents, graph) as enricher:
             documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)
         job = partial(

@@ -1,13 +1,13 @@
 """From the records that were read to the ones that are learned from."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -189,13 +189,31 @@ def read_labelled(
     return replace(data, files=reader.files, warnings=tuple(warnings), _reader=reader)
 
 
+def labelling_among(**options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options that say how to find the labels, for `as_labelled`, and all the others."""
+    names = ("label", "relevant", "positive", "min_year", "max_year")
+    given = {name: value for name in names if (value := options.pop(name, None)) is not None}
+    return given, options
+
+
+def files_of(data: LabelledData | Readable, labelling: Mapping[str, Any]) -> list[Path]:
+    """The files that no output may replace. Nothing is read to find them."""
+    if isinstance(data, LabelledData):
+        return list(data.files)
+    relevant = labelling.get("relevant")
+    return Inputs.of(data).paths + (
+        [Path(relevant)] if isinstance(relevant, str | PathLike) else []
+    )
+
+
 def as_labelled(
-    data: LabelledData | Readable, label: str | None, progress: Progress | None
+    data: LabelledData | Readable, labelling: Mapping[str, Any], progress: Progress | None
 ) -> LabelledData:
     if not isinstance(data, LabelledData):
-        return read_labelled(data, label=label, progress=progress)
-    if label:
-        raise OntoliftError("These records have their labels. Give `label=` to `read_labelled`.")
+        return read_labelled(data, **labelling, progress=progress)
+    if labelling:
+        name = next(iter(labelling))
+        raise OntoliftError(f"These records have their labels. Give `{name}=` to `read_labelled`.")
     return data
 
 

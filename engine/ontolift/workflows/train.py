@@ -15,7 +15,7 @@ from ontolift.classify.recall import check_recall
 from ontolift.formats.features import legend_of, write_arff, write_svmlight
 from ontolift.formats.rankings import SUFFIXES
 from ontolift.graph.store import GraphLike
-from ontolift.workflows.labelled import LabelledData, as_labelled
+from ontolift.workflows.labelled import LabelledData, as_labelled, files_of, labelling_among
 from ontolift.workflows.on_demand import OnDemandEnricher, needs_of
 from ontolift.workflows.predict import Model
 from ontolift_loaders.documents import Document, Readable
@@ -66,18 +66,20 @@ def train(
 ) -> Model:
     """Train a classifier. The model's `report` says whether the ontology helped.
 
-    `data` is from `read_labelled`, or is anything that it reads, with labels in the column `label`.
-    `preset` is default, words, thesis or baseline. `options` are fields of `Settings` and the
-    classifier's parameters, such as `depth=2`; a list, as in `C=[0.4, 1]`, is searched by
-    cross-validation. `recall` is kept in the model, for `rank`. `output` saves the model, and
-    `arff` and `svmlight` write the training records' features for other tools.
+    `data` is from `read_labelled`, or is anything that it reads: then give its `label`, `relevant`,
+    `positive`, `min_year` or `max_year` here. `preset` is default, words, thesis or baseline. Other
+    `options` are fields of `Settings` and the classifier's parameters, such as `depth=2`; a list,
+    as in `C=[0.4, 1]`, is searched by cross-validation. `recall` is kept in the model, for `rank`.
+    `output` saves the model, and `arff` and `svmlight` write the training records' features for
+    other tools.
     """
+    labelling, options = labelling_among(label=label, **options)
     method = Method.of(preset, options)
-    data = as_labelled(data, label, progress)
+    files = [*files_of(data, labelling), *method.files]
+    _check_outputs(output, arff, svmlight, files)
+    data = as_labelled(data, labelling, progress)
     check_recall(recall, data.classes.task)
     method.require_within_limits(len(data))
-    files = [*data.files, *method.files]
-    _check_outputs(output, arff, svmlight, files)
     estimator = method.estimator()
     with collecting_warnings() as warnings, enricher_for(method, data.documents, graph) as enricher:
         documents = enricher.enrich(data.documents, jobs=jobs, progress=progress)

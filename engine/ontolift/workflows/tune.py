@@ -68,9 +68,9 @@ def tune(
     if folds < 0 or folds == 1:
         raise OntoliftError(f"`folds=` is 2 or more, or 0 for no cross-validation: not {folds}.")
     wanted = one_or_many(gold_types)
+    inputs = [*document_files(gold), *chosen.files]
+    check_output(output, _SUFFIXES, inputs=inputs)
     with collecting_warnings() as warnings, Enricher(graph, chosen) as enricher:
-        inputs = [*document_files(gold), *chosen.files]
-        check_output(output, _SUFFIXES, inputs=inputs)
         corpus, linker = list(read_annotated(gold)), enricher.linker
 
         def scores(found: list[EnrichedDocument]) -> dict[str, Score]:

@@ -99,6 +99,12 @@ def check_output(target: Target, suffixes: Sequence[str], *, inputs: Paths) -> s
     path = Path(target)
     if path.is_dir():
         raise OntoliftError(f"{path} is a folder. Name a file to write.")
+    if path.is_file() or not path.exists():  # Not a device, which is written in place.
+        folder = next(filter(Path.exists, path.resolve().parents))
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise OntoliftError(
+                f"Cannot write {path}: {folder} is no folder that you may write in."
+            )
     if _belongs_to_graph(path.resolve()):
         raise OntoliftError(f"{path} is a file of a graph. Write the output somewhere else.")
     if path.is_file() and any(_holds(given, path) for given in as_paths(inputs)):

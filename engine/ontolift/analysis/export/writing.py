@@ -12,7 +12,7 @@ from ontolift.analysis.lookup import find_concept
 from ontolift.analysis.networks import neighbourhood
 from ontolift.graph.store import GraphLike, using_graph
 from ontolift.settings import Bound, count_or_all
-from ontolift_loaders.io import open_output
+from ontolift_loaders.io import check_output, open_output
 
 
 def export_neighbourhood(
@@ -30,6 +30,7 @@ def export_neighbourhood(
     By default, each concept shows as many `children` as suit the format.
     """
     kind = format_of(Path(output))
+    check_output(output, list(FORMATS), inputs=())
     with using_graph(graph, hierarchy) as opened:
         network = neighbourhood(
             opened,
