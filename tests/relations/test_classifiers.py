@@ -26,6 +26,7 @@ def test_bag_of_words_and_its_filters(sentence):
     training = [sentence("Twice twice thrice."), sentence("Rare rare spread spread spread.")]
     fitted = PaperClassifier(representation=["bow"]).fit(training, ["cure", "none"])
     assert fitted.transform(training).toarray().tolist() == [[0], [3]]
+    assert list(fitted.counters_["bow"].get_feature_names_out()) == ["spread"]
 
 
 def test_phrases_are_lemmatised(sentence):

@@ -6,6 +6,8 @@ from itertools import cycle, product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import ontolift as ol
@@ -18,6 +20,7 @@ from ontolift.relations.indications import Indications
 from ontolift_loaders.relation_corpora import MarkedName
 from support.neo4j import empty
 
+PIECES = "aspirin heparin stroke nausea -induced not but and ( ) ; . caused vaccine İ 😀".split()
 RECORDS = [
     ("a", 2001, "First trial", "Inderal is effective in the treatment of asthma."),
     ("b", 2009, "Second trial", "We treated asthma with propranolol. Propranolol caused nausea."),
@@ -81,6 +84,18 @@ def test_a_finding_has_both_sides_and_its_score_sorts_it(find):
     assert list(find(texts)) == [stated]
     with pytest.raises(ol.OntoliftError, match="from 0 to 1"):
         find(texts, min_score=50)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.booleans())
+def test_any_text_gives_findings_whose_offsets_and_scores_hold(find, pieces, has_title):
+    text = " ".join(pieces)
+    record = {"title": "A study", "abstract": text} if has_title else {"text": f"A study\n\n{text}"}
+    for one in find([record], min_score=0):
+        assert 0 <= one.score <= 1
+        assert one.treatment_text in one.sentence
+        assert f"A study\n\n{text.strip()}".count(one.sentence) >= 1
+        start, end = (at - one.sentence_start for at in (one.disease_start, one.disease_end))
+        assert one.sentence[start:end] == one.disease_text
 
 
 def test_an_endless_sentence_is_left_out_with_a_warning(find):

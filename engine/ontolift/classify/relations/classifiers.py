@@ -158,13 +158,13 @@ class PaperClassifier(BaseEstimator):
 
     def fit(self, X: Sequence[Sentence], y: Array) -> Self:
         self.counters_ = {kind: TermCounter() for kind in self.representation}
-        blocks, kept = [], []
         for kind, counter in self.counters_.items():
-            blocks.append(counter.fit_transform(terms_of(X, kind)))
-            kept.append((LEAST_WORD_COUNT if kind == "bow" else 0) <= blocks[-1].sum(axis=0).A1)
-        self.kept_ = np.concatenate(kept)
+            counts = counter.fit_transform(terms_of(X, kind))
+            counter.keep((LEAST_WORD_COUNT if kind == "bow" else 0) <= counts.sum(axis=0).A1)
+        names = [counter.get_feature_names_out() for counter in self.counters_.values()]
+        self.kept_ = np.concatenate(names) != ""
         self.classes_, numbers = np.unique(y, return_inverse=True)
-        self.estimator_ = CLASSIFIERS[self.classifier]().fit(self._joined(blocks), numbers)
+        self.estimator_ = CLASSIFIERS[self.classifier]().fit(self.transform(X), numbers)
         return self
 
     def transform(self, X: Sequence[Sentence]) -> Matrix:

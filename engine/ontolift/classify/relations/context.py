@@ -11,6 +11,7 @@ import numpy as np
 
 from ontolift.classify.arrays import Array
 from ontolift.classify.relations.pairs import Pair
+from ontolift.classify.relations.sentences import split_sentences
 from ontolift.enriched import EnrichedDocument
 
 
@@ -19,7 +20,9 @@ def context_features(document: EnrichedDocument, pairs: Sequence[Pair], chances:
     keys = [pair.identity for pair in pairs]
     counts = Counter(mention.concepts[0] for mention in document.mentions)
     firsts = {mention.concepts[0]: mention.start for mention in reversed(document.mentions)}
-    title_end, size = document.sections.get("title", (0, 0))[1], len(document.text)
+    # A text that came in one piece usually begins with its title.
+    _, title_end = document.sections.get("title") or (0, next(split_sentences(document)).end)
+    size = len(document.text)
     places = [pair.sentence.start for pair in pairs]
 
     columns = [chances, np.tile(chances.mean(axis=0), (len(pairs), 1)), np.divide(places, size)]

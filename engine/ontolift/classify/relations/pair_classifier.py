@@ -20,11 +20,11 @@ from ontolift.classify.relations.guessing import NameGuesser
 from ontolift.classify.relations.pairs import PAIR_TERMS, Pair, leaning, pairs_in
 from ontolift.classify.relations.sentences import Sentence, split_sentences, wording
 from ontolift.classify.relations.softmax import PartialSoftmax
-from ontolift.classify.relations.statements import Statement, best_pair
+from ontolift.classify.relations.statements import Statement
 from ontolift.classify.relations.tokens import Token
 from ontolift.enriched import EnrichedDocument
 from ontolift_loaders.errors import OntoliftError, warn
-from ontolift_loaders.relation_corpora import LabelledText, Possible
+from ontolift_loaders.relation_corpora import HARM, USE, LabelledText, Possible
 from ontolift_loaders.sentences import NONE, RELATIONS
 
 CLASSES = (NONE, *RELATIONS)
@@ -36,6 +36,7 @@ _FLAGS = {"shape": 0.3, "verbs": 0.4}
 _BAGS = {"context": 2.5, "wording": 1.2, "treatment": 1.0, "disease": 1.0, "both": 0.5}
 """The weight of each kind of term. A bag's rows are normalised first."""
 _CORPUS_WEIGHTS = {"sentences": 1.5, "ade": 0.5}
+"""ADE is large, and of one genre."""
 
 MIN_SCORE = 0.5
 SENTENCES_SHARE = 0.4
@@ -62,10 +63,9 @@ class Example(NamedTuple):
         return self.text.document.pmid or wording(self.document.text)
 
     def sentences(self) -> list[Sentence]:
-        is_abstract = self.text.annotations
-        return (
-            list(split_sentences(self.document)) if is_abstract else [Sentence.whole(self.document)]
-        )
+        if self.text.annotations:
+            return list(split_sentences(self.document))
+        return [Sentence.whole(self.document)]
 
 
 class PairClassifier(BaseEstimator):
@@ -122,7 +122,9 @@ class PairClassifier(BaseEstimator):
         if len(abstracts) >= LEAST_ABSTRACTS:
             parts, rows = _split(readings, found), np.flatnonzero(np.isin(owner, abstracts))
             context = [_context(X[at].document, found[at], parts[at]) for at in abstracts]
-            self.context_ = PartialSoftmax(_USE_AND_HARM, C=0.5)
+            # Abstracts that mark only harms cannot say how often a use is meant.
+            is_marked = [any(known[row] <= kind for row in rows) for kind in (USE, HARM)]
+            self.context_ = PartialSoftmax(_USE_AND_HARM * np.c_[is_marked], C=0.5)
             self.context_.fit(np.vstack(context), possible[rows], once[rows] ** 1.5, logits[rows])
         return self
 
@@ -236,10 +238,7 @@ def _possible(text: LabelledText, pair: Pair) -> Possible:
 
     if text.label in RELATIONS and not text.relations:
         # Where only the sentence has a label, the patterns say which pair it is about.
-        is_best = best_pair(pair.sentence, text.label) == (
-            pair.frame.treatments,
-            pair.frame.diseases,
-        )
+        is_best = pair.frame.row.best[text.label] == (pair.frame.treatments, pair.frame.diseases)
         return frozenset([text.label]) if is_best else text.others
     marked = filter(None, map(text.relations.get, product(ids(pair.treatment), ids(pair.disease))))
     return min(marked, key=len, default=text.others)

@@ -141,11 +141,8 @@ class Row:
                 self.place[at] = len(self.words)
             if (end := _end_of_aside(tokens, at)) is None:
                 is_word = token.kind != MARK and not token.is_entity
-                self.symbols.append(
-                    further_cue(token.text) or symbol_of(token)
-                    if token.kind == WORD
-                    else symbol_of(token)
-                )
+                cue = further_cue(token.text) if token.kind == WORD else None
+                self.symbols.append(cue or symbol_of(token))
                 self.words.append(_stems(token.text) if is_word else self.symbols[-1])
             at = (end or ends.get(at, at)) + 1
         self.causes = {
