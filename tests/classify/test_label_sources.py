@@ -243,3 +243,10 @@ def test_an_inclusion_is_sought_even_where_it_is_the_rule(yes, no):
 def test_labels_given_as_values_are_refused_by_name():
     with pytest.raises(ol.OntoliftError, match="name of a column"):
         ol.read_labelled(ROWS, label=[row["label"] for row in ROWS])
+
+
+@pytest.mark.parametrize("columns", [("id", "label"), ("title", "abstract", "label")])
+def test_a_table_of_all_decisions_is_no_list_of_the_relevant(columns):
+    path = table("decisions.csv", [{name: row[name] for name in columns} for row in ROWS])
+    with pytest.raises(ol.OntoliftError, match='column "label" excludes'):
+        ol.read_labelled(without(ROWS, "label"), relevant=path)

@@ -290,3 +290,25 @@ def test_text_formats_import_no_heavy_library(samples):
     )
     files = [samples / "records.csv", samples / "records.jsonl"]
     subprocess.run([sys.executable, "-c", script, *files], check=True)
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Record #1 of 2\nID: CN-01\nTI: Zinc\n\nRecord #2 of 2\nID: CN-02\nTI: Gout\n",
+        "Scopus\nEXPORT DATE: 01 May 2024\n\nNg A.\nZinc\nSOURCE: Scopus\n",
+        "RT Journal Article\nA1 Ng, A\nT1 Zinc\n\nRT Journal Article\nT1 Gout\n",
+        "Reference Type:  Journal Article\nRecord Number: 1\nTitle: Zinc\n",
+    ],
+)
+def test_an_export_in_plain_text_is_not_taken_for_one_document(read, export):
+    with pytest.raises(InputError, match="Export the records as RIS"):
+        read(export, "export.txt")
+
+
+def test_decisions_that_went_through_zotero_are_found(read):
+    note = "<p>RAYYAN-INCLUSION: {&quot;Ana&quot;=&gt;&quot;Included&quot;}</p>"
+    [document] = read(
+        f"TY  - JOUR\nTI  - Zinc\nKW  - ✅ include\nKW  - gout\nN1  - {note}\nER  - \n"
+    )
+    assert (document.keywords, document.extras["decision"]) == (("gout",), "included")

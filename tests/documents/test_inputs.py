@@ -83,3 +83,8 @@ def test_the_other_shapes_of_a_pandas_frame_keep_their_rows_and_ids():
 def test_columns_may_be_a_dict():
     [document] = read_documents([{"name": "Gout"}], {"title": "name"})
     assert document.title == "Gout"
+
+
+def test_the_json_that_pandas_writes_by_default_gives_its_rows(read):
+    written = pandas.DataFrame({"id": [7, 9], "title": ["Gout", "Asthma"]}).to_json()
+    assert [(d.id, d.title) for d in read(written, "t.json")] == [("7", "Gout"), ("9", "Asthma")]

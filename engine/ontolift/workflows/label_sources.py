@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, pairwise
 from operator import attrgetter
@@ -16,6 +16,7 @@ from scipy import stats
 from ontolift.classify.labels import Label, LabelError, parse_label, split_at_commas, tidy
 from ontolift.classify.recall import Screened
 from ontolift_loaders.documents import Document, read_documents
+from ontolift_loaders.documents.decisions import is_inclusion
 from ontolift_loaders.documents.duplicates import find_duplicates
 from ontolift_loaders.documents.fields import whole_number
 from ontolift_loaders.errors import InputError, warn
@@ -30,7 +31,14 @@ Relevant = Path | tuple[str, ...]
 DECISIONS = ("screening_decision", "decision")
 """Where the readers put what was decided in Rayyan, ASReview or Covidence."""
 UNDECIDED = ("maybe", "conflict")
-USUAL_COLUMNS = ("label", "asreview_label", *DECISIONS, "included", "label_included")
+USUAL_COLUMNS = (
+    "label",
+    "asreview_label",
+    *DECISIONS,
+    "included",
+    "label_included",
+    "final_included",
+)
 EXPORTS = (".ris", ".nbib", ".xml", ".jsonl")
 TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 CHANCE = 0.01
@@ -197,6 +205,8 @@ def _columns(records: Iterable[Document]) -> list[str]:
 def relevance_labels(documents: Sequence[Document], relevant: Relevant) -> list[Label]:
     """The publications that `relevant` names are relevant, and all others are not."""
     if isinstance(relevant, Path) and (records := _records_in(relevant)):
+        guesses = _prediction_columns(records)
+        _refuse_exclusions(relevant, [record.extras for record in records], guesses)
         groups = find_duplicates([*documents, *records]).groups
         chosen = {at for group in groups if max(group) >= len(documents) for at in group}
         strangers = [
@@ -209,6 +219,20 @@ def relevance_labels(documents: Sequence[Document], relevant: Relevant) -> list[
         missing = first_few([name[:60] for name in unknown], 5)
         warn(f"{len(unknown):,} of the relevant papers match no record here: {missing}.")
     return [("relevant" if at in chosen else "irrelevant",) for at in range(len(documents))]
+
+
+def _refuse_exclusions(
+    path: Path, rows: Sequence[Mapping[str, Any]], guesses: Sequence[str] = ()
+) -> None:
+    """A table of all decisions is no list of the relevant records."""
+    usual = set(map(plain_name, (*USUAL_COLUMNS, "include", "relevant")))
+    for name in dict.fromkeys(chain.from_iterable(rows)):
+        is_decision = plain_name(name) in usual and name not in guesses
+        if is_decision and (out := sum(is_inclusion(row.get(name)) is False for row in rows)):
+            raise LabelError(
+                f'{path} should list only relevant records, but its column "{name}" excludes '
+                f"{out:,} of them. Delete those rows or, if all are relevant, that column."
+            )
 
 
 def _records_in(path: Path) -> list[Document]:
@@ -227,9 +251,9 @@ def _lines_in(relevant: Relevant) -> Sequence[str]:
         return relevant
     for role, names in _ID_COLUMNS.items() if relevant.suffix.lower() in TABLES else ():
         with suppress(InputError):
-            rows = read_table(
-                relevant, {role: names} | _ID_COLUMNS, optional={*_ID_COLUMNS} - {role}
-            )
+            optional = {*_ID_COLUMNS} - {role}
+            rows = list(read_table(relevant, {role: names} | _ID_COLUMNS, optional=optional))
+            _refuse_exclusions(relevant, [row.cells for row in rows])
             return [row["pmid"] or row["doi"] or row["id"] for row in rows]
     return read_lines(relevant)
 

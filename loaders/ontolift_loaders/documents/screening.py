@@ -11,6 +11,7 @@ from typing import Any
 
 from ontolift_loaders.documents.column_kinds import VERDICT
 from ontolift_loaders.documents.document import Document
+from ontolift_loaders.documents.fields import without_markup
 
 NOTES = frozenset(
     {"notes", "Notes", "note", "Note", "N1", "research_notes", "Research Notes", "Extra"}
@@ -22,6 +23,8 @@ ASREVIEW = re.compile(r"ASReview_(ir)?relevant")
 COVIDENCE_FILE = re.compile(r"review_\d+_(included|select|excluded|irrelevant)_[a-z]+_\d{14}")
 """Covidence exports one list at a time, and only the name says which. Select is the full texts."""
 
+SIGNS = re.compile(r"^[\W_]+|[^\w)]+$")
+"""What people put around a tag to sort or spot it: #, ! or a tick."""
 _STAGE = r"full|text|fulltext|ft|ti|ab|tiab|ta|title|abstract|screen\w*|round|stage|final|at|\d+"
 TAG = re.compile(
     rf"(?:asreview|rayyan)_\w+|(?:(?:{_STAGE})[\W_]+){{0,4}}(?:{VERDICT})"
@@ -46,7 +49,7 @@ def with_decisions(document: Document, *, in_keywords: bool = True) -> Document:
 
 @lru_cache(maxsize=1 << 15)
 def _is_tag(keyword: str) -> bool:
-    return len(keyword) < 200 and bool(TAG.fullmatch(keyword.lstrip("#_*!@")))
+    return len(keyword) < 200 and bool(TAG.fullmatch(SIGNS.sub("", keyword)))
 
 
 def covidence_list(file_name: str) -> str | None:
@@ -62,7 +65,7 @@ def on_covidence_list(document: Document, name: str) -> Document:
 def _decisions(notes: str) -> dict[str, str]:
     columns: dict[str, str] = {}
     outcomes: set[str] = set()
-    for listed in RAYYAN.findall(notes):
+    for listed in RAYYAN.findall(without_markup(notes)):  # Zotero keeps notes as HTML.
         votes = {f"decision_{name}": vote.lower() for name, vote in RAYYAN_VOTE.findall(listed)}
         columns |= votes
         cast = set(votes.values())

@@ -1,6 +1,6 @@
 """Opening inputs, writing outputs safely, and tables in both directions."""
 
-from ontolift_loaders.io.frames import held_records
+from ontolift_loaders.io.frames import held_records, rows_in
 from ontolift_loaders.io.header import Fit, Table, plain_name
 from ontolift_loaders.io.output import (
     MODEL,
@@ -52,6 +52,7 @@ __all__ = [
     "plain_name",
     "read_table",
     "replacing",
+    "rows_in",
     "without_clashes",
     "write_table",
 ]

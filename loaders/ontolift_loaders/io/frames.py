@@ -22,10 +22,7 @@ def _items(held: Any) -> Iterable[Any]:
         lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
         if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
             return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
-        columns = list(held.values())
-        if columns and all(_is_column(column, columns[0]) for column in columns):
-            return ({name: held[name][key] for name in held} for key in columns[0])
-        return [held]
+        return rows_in(held)
     if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
         return held
     import narwhals
@@ -42,11 +39,16 @@ def _items(held: Any) -> Iterable[Any]:
     return held if isinstance(held, Iterable) and not isinstance(held, str | bytes) else [held]
 
 
-def _is_column(cells: Any, first: Any) -> bool:
-    """Whether this is a column of pandas's `to_dict()`: its cells by row."""
-    if not (isinstance(cells, Mapping) and cells.keys() == first.keys()):
-        return False
-    return all(isinstance(key, int) for key in cells)
+def rows_in(record: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
+    """The record itself or, as pandas writes a frame by default, the rows of its columns."""
+    first = next(iter(record.values()), None)
+    if not (isinstance(first, dict) and first and all(str(key).isdecimal() for key in first)):
+        return [record]
+    if not all(
+        isinstance(cells, dict) and cells.keys() == first.keys() for cells in record.values()
+    ):
+        return [record]
+    return ({name: cells[key] for name, cells in record.items()} for key in first)
 
 
 def _json_value(value: Any) -> Any:

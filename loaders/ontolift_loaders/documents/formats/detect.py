@@ -3,13 +3,12 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
 
 from ontolift_loaders.documents.columns import TEXT_ROLES, Layout, Row, RowReader
 from ontolift_loaders.documents.document import Deletion, Document
 from ontolift_loaders.documents.formats import medline, ovid, parquet, pubtator, ris
 from ontolift_loaders.errors import warn
-from ontolift_loaders.io import ENCODING_MEND, Fit, Source, Table, find_tables, json_lines
+from ontolift_loaders.io import ENCODING_MEND, Fit, Source, Table, find_tables, json_lines, rows_in
 
 XML_ROOT = re.compile(
     r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)",
@@ -36,6 +35,10 @@ UNSUPPORTED = {
     "EndNote's tagged format": re.compile(r"\A\s*%0 \w"),
     "Web of Science's plain text format": re.compile(r"\A\s*FN [^\r\n]*\s+VR 1"),
     "Embase's CSV with a field on each row": re.compile(r'[\r\n]"?AUTHOR NAMES"?[,;]'),
+    "The Cochrane Library's plain text": re.compile(r"\A\s*Record #1 of \d+\s+ID:"),
+    "Scopus's plain text": re.compile(r"\A\s*Scopus\s+EXPORT DATE:"),
+    "RefWorks's tagged format": re.compile(r"\A\s*RT [A-Z][^\r\n]{1,30}\s+(?:SR|ID|A1|T1) "),
+    "EndNote's text with all fields": re.compile(r"\A\s*Reference Type: [^\r\n]*\s+Record Number:"),
     "RTF": re.compile(r"\A\{\\rtf"),
 }
 PUBMED_DISPLAY = re.compile(r"\A\s*1[.:] .{0,20000}?\bPMID:\s+\d+", re.DOTALL)
@@ -92,7 +95,8 @@ def documents_in(source: Source, reader: RowReader) -> Iterable[Document | Delet
 
 
 def _read_json(source: Source, reader: RowReader) -> Iterator[Document]:
-    return _read_rows(source, map(itemgetter(1), json_lines.json_rows(source)), reader)
+    rows = (row for _, record in json_lines.json_rows(source) for row in rows_in(record))
+    return _read_rows(source, rows, reader)
 
 
 def _read_rows(source: Source, rows: Iterator[Row], reader: RowReader) -> Iterator[Document]:
