@@ -127,6 +127,7 @@ def test_train_without_negative_sentences(cli, graph, table, abstracts, tmp_path
         "relations", "train", tmp_path / "few.csv", "-o", tmp_path / "m", "--graph", graph
     )
     assert "no treatment and disease that are unrelated" in trained.err
+    assert "only 0 side effects" in trained.err
     rows = rows_of(cli("relations", "predict", tmp_path / "m", abstracts, "--graph", graph))
     assert [row["disease"] for row in rows] == ["stroke", "migraine", "diabetes"]
 

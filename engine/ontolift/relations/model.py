@@ -29,7 +29,7 @@ from ontolift.classify.relations.experiments import (
     method_of,
 )
 from ontolift.classify.relations.guessing import NameGuesser
-from ontolift.classify.relations.pair_classifier import Example, PairClassifier
+from ontolift.classify.relations.pair_classifier import FEW_PAIRS, Example, PairClassifier
 from ontolift.classify.relations.sentences import Sentence, without_repeats
 from ontolift.classify.relations.softmax import PartialSoftmax
 from ontolift.classify.relations.statements import Statement
@@ -46,6 +46,7 @@ from ontolift.workflows.on_demand import OnDemandEnricher, ensure_enriched
 from ontolift_loaders.documents import Document, Inputs, Readable
 from ontolift_loaders.errors import OntoliftError, collecting_warnings, warn
 from ontolift_loaders.io import MODEL, Paths, Target, as_paths, check_output
+from ontolift_loaders.phrasing import counted
 from ontolift_loaders.relation_corpora import LabelledText, read_corpora
 from ontolift_loaders.sentences import NONE, RELATIONS
 
@@ -249,6 +250,11 @@ def train(
         else:
             fitted = PairClassifier().fit(examples)
             counts = fitted.pairs_
+        if (harms := counts.get("side_effect", 0)) < FEW_PAIRS:
+            warn(
+                f"The model has learned from only {counted(harms, 'side effect')}, so it will miss "
+                "many and take some for uses. Add the ADE corpus or BC5CDR, or examples of yours."
+            )
         if not fitted.knows_none:
             warn(
                 "The model has seen no treatment and disease that are unrelated, so it will relate "
