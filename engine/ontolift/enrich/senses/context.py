@@ -174,13 +174,14 @@ class Context:
         self.passage, self.questions, self.profiles = passage, questions, profiles
         self.size, self._names, self._ancestry = len(names), names, ancestry
         self._stems = set(passage.stems.tolist())
-        total: Weights = {}
+        # Only the ancestors of a candidate can count for it.
+        candidates = (ancestry[id_,] for senses in questions for id_ in senses.ids)
+        total = self._total = dict.fromkeys(chain.from_iterable(candidates), 0)
+        wanted = set(total)
         for ids in names:
             weights = ancestry[ids]
-            shared = [(id_, total[id_] + weights[id_]) for id_ in total.keys() & weights.keys()]
-            total |= weights
-            total.update(shared)
-        self._total = total
+            for id_ in wanted.intersection(weights):
+                total[id_] += weights[id_]
 
     def uses(self, senses: Senses) -> list[Span]:
         return [self.passage.spans[position] for position in self.questions[senses][:_MOST_USES]]
