@@ -249,6 +249,7 @@ def test_the_exact_matcher_keeps_every_concept_of_a_name(tmp_path):
 
 WORDS = ["heart", "attack", "MS", "(MS)", "no", "and", "hepatitis B", "C", "İ", "😀", "ß", "é"]
 WORDS += ["atropine", "sulfate", "L", "Parkinson disease (PD)", "PD", "'s", "breast", "cancer"]
+WORDS += ["NO", "absent", "her mother had", "pnuemonia", "Society", "pain, chest", "of", "-\n", ":"]
 TEXTS = st.lists(
     st.sampled_from([*WORDS, " ", " ", " ", "\r\n", ", ", ". ", "-", "(", ")"])
     | st.text(max_size=2),

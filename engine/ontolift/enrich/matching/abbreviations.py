@@ -75,18 +75,21 @@ def resolve_short_forms(passage: Passage, definitions: list[Definition]) -> None
     passage.spans = spans
 
 
-def longer_names(passage: Passage, definition: Definition) -> Iterator[Reading]:
+def longer_names(passage: Passage, definitions: list[Definition]) -> Iterator[Reading]:
     """Names that go on after a short form: "growth hormone (GH) deficiency", "GH deficiency"."""
-    text, (short, start, end) = passage.text, definition
-    long = text[start:end]
-    rest = _AFTER_BRACKET.match(text, end)
-    if rest and rest[1] not in FUNCTION_WORDS and not rest[1].endswith("ed"):
-        yield Reading(start, rest.end(1), [f"{long} {rest[1]}"])
-        if rest[2] and rest[2] not in FUNCTION_WORDS:
-            yield Reading(start, rest.end(2), [f"{long} {rest[1]} {rest[2]}"])
-    for use, use_end in uses_of(short, passage) if len(short) > 1 else ():
-        if head := _HEAD.match(text, use_end):
-            yield Reading(use, head.end(), [f"{long} {head[1]}"])
+    text, long_forms = passage.text, dict[str, str]()
+    for short, start, end in definitions:
+        long = text[start:end]
+        long_forms.setdefault(short, long)
+        rest = _AFTER_BRACKET.match(text, end)
+        if rest and rest[1] not in FUNCTION_WORDS and not rest[1].endswith("ed"):
+            yield Reading(start, rest.end(1), [f"{long} {rest[1]}"])
+            if rest[2] and rest[2] not in FUNCTION_WORDS:
+                yield Reading(start, rest.end(2), [f"{long} {rest[1]} {rest[2]}"])
+    for short, long in long_forms.items():
+        for start, end in uses_of(short, passage) if len(short) > 1 else ():
+            if head := _HEAD.match(text, end):
+                yield Reading(start, head.end(), [f"{long} {head[1]}"])
 
 
 def _singular(short: str) -> str:

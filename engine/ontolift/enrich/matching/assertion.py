@@ -16,7 +16,7 @@ from ontolift.text.word_lists import FUNCTION_WORDS, listed_phrases
 
 _LONGEST_GAP = 80
 """In characters."""
-_MOST_MODIFIERS = 4
+_MOST_MODIFIERS, _LONGEST_LIST = 4, 40
 
 _LISTS = {name: frozenset(words) for name, words in listed_phrases("scope").items()}
 _CONJUNCTIONS = {"and", "or", "nor", "/"}
@@ -186,7 +186,7 @@ def _following(passage: Passage, cue: int, position: int, *, at_once: bool) -> l
 
     scope = [spans[first]]
     gaps: list[Joint] = []
-    for at in range(first + 1, len(spans)):
+    for at in range(first + 1, min(len(spans), first + _LONGEST_LIST)):
         between = text[scope[-1].end : min(spans[at].start, scope[-1].end + _LONGEST_GAP + 1)]
         gap = Joint.OR if has_bullets and _BULLET.match(between) else _GAPS[between]
         is_new_clause = between.startswith(", and") and Joint.COMMA not in gaps
@@ -222,7 +222,7 @@ def _preceding(passage: Passage, following: int, end: int, *, is_label: bool = F
         return []
 
     scope, is_list = [spans[following - 1]], False
-    for at in reversed(range(following - 1)):
+    for at in reversed(range(max(0, following - _LONGEST_LIST), following - 1)):
         between = text[max(spans[at].end, scope[-1].start - _LONGEST_GAP - 1) : scope[-1].start]
         gap = _GAPS[between]
         is_one_subject = gap is Joint.AND and (not words or {"is", "was"} & set(words))

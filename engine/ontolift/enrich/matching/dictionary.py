@@ -180,7 +180,9 @@ def _is_meant(words: HashedWords, hits: Hits) -> NDArray[np.bool_]:
     """False for hits that are plain English, or that cut across the grammar of the sentence."""
     firsts, ends, _ = hits
     gaps, flags = words.split.gaps, np.append(words.records["flags"], 0)
-    first, last, before, after = flags[firsts], flags[ends - 1], flags[firsts - 1], flags[ends]
+    first, last = flags[firsts], flags[ends - 1]
+    before = flags[firsts - 1] * (gaps[firsts] != Gap.STOP)
+    after = flags[ends] * (gaps[ends] != Gap.STOP)
 
     def are_all(flag: int) -> NDArray[np.bool_]:
         return np.asarray(range_sums(words.flagged(flag), firsts, ends) == ends - firsts)

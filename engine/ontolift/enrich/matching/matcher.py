@@ -72,7 +72,7 @@ class Matcher:
         ]
         definitions = [abbreviations.find_definitions(passage.text) for passage in passages]
         longer = [
-            [reading for one in some for reading in abbreviations.longer_names(passage, one)]
+            list(abbreviations.longer_names(passage, some))
             for passage, some in zip(passages, definitions, strict=True)
         ]
         proposed = chain(*(readings for _, readings in lists), *longer)

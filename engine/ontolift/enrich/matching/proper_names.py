@@ -15,9 +15,10 @@ LOWER_CASE_HEADS = frozenset(("scale", "inventory", "questionnaire"))
 _REACH = 80
 _WORD = r"[A-Z][\w'’-]*"
 _BEFORE = re.compile(rf"(?<![\w'’-])(?:{_WORD} (?:(?:and|&) (?=[A-Z]))?)+$")
-_AFTER = re.compile(rf" (?:of|for|on) (?:the )?{_WORD}(?: (?:(?:and|&|of) )?{_WORD})*")
+_AFTER = re.compile(rf" (?:of|for|on) (?:the )?{_WORD}(?: (?:(?:and|&|of) )?{_WORD}){{0,9}}")
 _AFTER_AUTHOR = re.compile(r"(?<=\b[Tt]he )[A-Z][a-z'’-]+ ((?:[a-z]+ ){1,3})$")
-_LOWER_CASE_WORD = re.compile(r"(?<![\w'’-])[a-z]{4,}")
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'’-])[a-z]{2,}")
+_SMALL_WORDS = FUNCTION_WORDS - {"is", "was", "were", "are", "has", "had"}
 _SENTENCE_END = re.compile(r"[.?!]\s|\n")
 
 
@@ -49,18 +50,8 @@ def drop_inside_proper_name(passage: Passage, start: int, end: int) -> None:
 
 
 def _is_title(text: str, start: int, end: int) -> bool:
+    """Whether the sentence has other words, and only small ones in lower case."""
     before = _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1]
     after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
-    words = _LOWER_CASE_WORD.findall(f"{before} {after}")
-    return (
-        bool(before.strip() or after.strip(" ."))
-        and FUNCTION_WORDS.issuperset(words)
-        and not _is_prose(before, after)
-    )
-
-
-def _is_prose(before: str, after: str) -> bool:
-    """Titles leave small words in lower case, but no verb."""
-    return bool(
-        {"is", "was", "were", "are", "has", "had"}.intersection(f"{before} {after}".split())
-    )
+    rest = f"{before} {after}".strip(" .")
+    return bool(rest) and _SMALL_WORDS.issuperset(_LOWER_CASE_WORD.findall(rest))
