@@ -12,6 +12,7 @@ from ontolift_loaders.errors import collecting_warnings, warn
         ("Add `replace=True`.", "Add --replace."),
         ("Name it with `text_column=`.", "Name it with --text-column."),
         ('Try `depth="all"` or `output=`.', "Try --depth all or -o."),
+        ("Load with `prune_functional=False`.", "Load with --no-prune."),
         ("Make it again with `train`.", "Make it again with `train`."),
     ],
 )

@@ -12,6 +12,7 @@ from msgspec.structs import asdict, force_setattr
 
 from ontolift.tuned import Tuning, read_tuning
 from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.lists import read_lines, read_terms
 
 Match = Literal["exact", "normal"]
 Wsd = Literal["first", "all", "distance", "context", "embedding"]
@@ -69,10 +70,8 @@ class _FromFile(tuple[Any, ...]):
     path: Path
 
 
-def _read(path: Any, reader: str) -> _FromFile:
-    from ontolift_loaders import lists
-
-    entries = _FromFile(getattr(lists, reader)(Path(path)))
+def _read(path: Any, reader: Callable[[Path], Iterable[Any]]) -> _FromFile:
+    entries = _FromFile(reader(Path(path)))
     entries.path = Path(path)
     return entries
 
@@ -119,7 +118,7 @@ def _strings(name: str, value: Any) -> tuple[str, ...]:
 def _blocked_terms(name: str, value: Any) -> tuple[str, ...]:
     names_file = isinstance(value, str) and _LIST_FILE.fullmatch(value)
     if names_file or isinstance(value, PathLike):
-        return _read(value, "read_lines")
+        return _read(value, read_lines)
     return _strings(name, value)
 
 
@@ -127,7 +126,7 @@ def _extra_terms(name: str, value: Any) -> tuple[tuple[str, ...], ...]:
     if isinstance(value, _FromFile):
         return value
     if isinstance(value, str | PathLike):
-        return _read(value, "read_terms")
+        return _read(value, read_terms)
     given = value.items() if isinstance(value, Mapping) else value
     pairs = [_strings(name, pair) for pair in _items(given)]
     for pair in pairs:

@@ -1,4 +1,4 @@
-from ontolift._support.kernels import kernel
+from ontolift.graph.searches import kernel
 
 
 def test_a_kernel_runs_where_numba_has_nowhere_to_keep_it():

@@ -19,7 +19,7 @@ from ontolift_loaders.io import needing_room, replacing
 
 _CHECKSUMS = "seals.json"
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def derived(fingerprint: str, name: str, write: Callable[[Path], object]) -> Path:
@@ -38,7 +38,7 @@ def derived(fingerprint: str, name: str, write: Callable[[Path], object]) -> Pat
             folder = _spare_cache() / folder.relative_to(cache_folder())
             fresh = _claim(folder, held)
             if not _is_whole(folder):
-                logger.info("Cannot write to the cache (%s), so using %s.", error, folder)
+                log.info("Cannot write to the cache (%s), so using %s.", error, folder)
         if not _is_whole(folder):  # Another process may have held the lock to build it.
             with needing_room(folder):
                 write(fresh)

@@ -21,7 +21,7 @@ from ontolift_cypher import query
 from ontolift_loaders.errors import OntoliftError, warn
 from ontolift_loaders.phrasing import counted
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 Value = str | int | bool | list[str]
 
@@ -94,7 +94,7 @@ def run_query(
             parameters["descendants"] = descendant_counts(store).descendants
         records = store.run(text, hierarchy=store.hierarchy, **parameters)
     if len(records) == parameters.get("limit"):
-        logger.info("These are the first %s. Raise limit for more.", counted(len(records), "row"))
+        log.info("These are the first %s. Raise limit for more.", counted(len(records), "row"))
     return [{column: _plain(value) for column, value in dict(row).items()} for row in records]
 
 
@@ -115,7 +115,7 @@ def _parameters(saved: SavedQuery, given: Mapping[str, Value]) -> dict[str, Valu
 def _id_of(graph: Neo4jGraph, term: str) -> str:
     concept = find_concept(graph, term)
     if term != concept.id:
-        logger.info("%r is %s (%s)", term, concept.name, concept.id)
+        log.info("%r is %s (%s)", term, concept.name, concept.id)
     return concept.id
 
 

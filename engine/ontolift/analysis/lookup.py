@@ -26,7 +26,7 @@ from ontolift.text.words import PLAIN_WORD
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.ontologies.linked.codes import code
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _SUGGESTED = 8
 _LISTED = 25
@@ -62,7 +62,7 @@ def find_concept(graph: OntologyGraph, term: str) -> Concept:
         if term.lower() in (pruned.id.lower(), pruned.name.lower()):
             raise TermError(
                 f"{pruned.name} ({pruned.id}) was pruned from this graph: {pruned.reason}. "
-                "To keep it, load again with --no-prune and without `prune=`."
+                "To keep it, load again with `prune_functional=False` and without `prune=`."
             )
     nearest = suggest(graph, term)
     mend = "Did you mean one of these?" if nearest else "Try another name, an id or a source code."
@@ -186,7 +186,7 @@ def _with_words(names: pl.LazyFrame, key: str) -> list[str]:
 
 
 def _write_index(graph: OntologyGraph, folder: Path) -> None:
-    logger.info("Indexing %s concepts for look-up, once", f"{graph.info.summary.concepts:,}")
+    log.info("Indexing %s concepts for look-up, once", f"{graph.info.summary.concepts:,}")
     columns = ("id", "names", "codes", "merged_ids", "secondary_codes", "xrefs")
     for number, concepts in enumerate(graph.scan(columns)):
         content = BytesIO()  # Polars would report a full disk as a fault in the data.

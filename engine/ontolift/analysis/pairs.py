@@ -31,7 +31,7 @@ _HEADINGS = [
 _MEND = "Put the pairs under the headings term1 and term2."
 
 
-class _Pair(NamedTuple):
+class _TermPair(NamedTuple):
     a: str
     b: str
     row: Mapping[str, Any]
@@ -84,7 +84,7 @@ def _suffixes(as_json: bool) -> tuple[str, ...]:
     return (".json",) if as_json else (*io.TABLE_SUFFIXES, ".json")
 
 
-def _from_file(path: Path, encoding: str | None) -> list[_Pair]:
+def _from_file(path: Path, encoding: str | None) -> list[_TermPair]:
     def judge(header: Sequence[str]) -> io.Fit:
         return io.Fit(True, 2) if _columns(header) else io.Fit(False, 0)
 
@@ -100,7 +100,7 @@ def _from_file(path: Path, encoding: str | None) -> list[_Pair]:
     return list(_from_memory(rows))
 
 
-def _from_memory(held: Any) -> Iterator[_Pair]:
+def _from_memory(held: Any) -> Iterator[_TermPair]:
     for number, row in enumerate(io.held_records(held), start=1):
         if isinstance(row, tuple | list) and len(row) == 2:
             row = {"term1": row[0], "term2": row[1]}
@@ -108,7 +108,7 @@ def _from_memory(held: Any) -> Iterator[_Pair]:
         if len(columns) != 2:
             raise OntoliftError(f"Pair {number} is not two terms. {_MEND}")
         a, b = ("" if row[name] is None else str(row[name]).strip() for name in columns)
-        yield _Pair(a, b, row)
+        yield _TermPair(a, b, row)
 
 
 def _columns(header: Sequence[str]) -> tuple[str, str] | None:
@@ -116,7 +116,7 @@ def _columns(header: Sequence[str]) -> tuple[str, str] | None:
     return next(((named[a], named[b]) for a, b in _HEADINGS if a in named and b in named), None)
 
 
-def _scored(graph: OntologyGraph, pairs: Sequence[_Pair]) -> list[dict[str, Any]]:
+def _scored(graph: OntologyGraph, pairs: Sequence[_TermPair]) -> list[dict[str, Any]]:
     ids = find_ids(graph, (term for pair in pairs for term in (pair.a, pair.b)))
     outside = unplaced(graph, {found[0] for found in ids.values() if found})
 

@@ -18,7 +18,7 @@ from ontolift.graph.store import GraphLike, using_graph
 from ontolift.graph.stored import measured
 from ontolift.graph.summary import Hub, LoadSummary
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _LISTED = 10
 
@@ -92,7 +92,7 @@ def layers(child: Indexes, parent: Indexes, concepts: int) -> Layers:
 
 
 def _shape(graph: OntologyGraph) -> Shape:
-    logger.info("Measuring the depths of %s concepts, once", f"{graph.size:,}")
+    log.info("Measuring the depths of %s concepts, once", f"{graph.size:,}")
     ids, child, parent = graph.edge_list()
     depth, group = layers(child, parent, len(ids))
     parents, children = (np.bincount(end, minlength=len(ids)) for end in (child, parent))

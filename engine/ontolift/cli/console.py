@@ -12,6 +12,8 @@ from rich.table import Table
 
 T = TypeVar("T")
 
+_OTHER_FLAGS = {"output": "-o", "prune-functional": "--no-prune"}
+
 # Markup is off so that brackets and colons in users' text stay text.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
@@ -55,8 +57,8 @@ def with_flags(message: str) -> str:
 
     def flag(found: re.Match[str]) -> str:
         name, value = found[1].replace("_", "-").lower(), found[2].strip('"')
-        if name == "output":
-            return "-o"
+        if name in _OTHER_FLAGS:
+            return _OTHER_FLAGS[name]
         if value == "False":
             return f"--no-{name}"
         return f"--{name}" if value in ("", "True") else f"--{name} {value}"

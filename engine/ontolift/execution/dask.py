@@ -22,7 +22,7 @@ WORKERLESS_SECONDS = 300
 """Long enough for a batch system or a cloud to start workers, or to replace them."""
 _POLL_SECONDS = 1
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 # A job's caches serve one thread, and under the GIL a second would gain little.
 _one_task_at_a_time = threading.Lock()
@@ -98,7 +98,7 @@ def _next_ended(client: Any, ended: SimpleQueue[Any]) -> Any:
         if client.nthreads():
             give_up_at = None
         elif give_up_at is None:
-            logger.info("Waiting up to %d s for a worker.", WORKERLESS_SECONDS)
+            log.info("Waiting up to %d s for a worker.", WORKERLESS_SECONDS)
             give_up_at = time.monotonic() + WORKERLESS_SECONDS
         elif time.monotonic() > give_up_at:
             address = client.scheduler.address

@@ -34,7 +34,7 @@ from ontolift_loaders.phrasing import counted
 
 LinesJob = Callable[[list[Document]], Piece]
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -131,7 +131,7 @@ def _run_here(
         done += len(batch)
     journal.cut_to(receipts)
     if done:
-        logger.info("Resumed after %s.", counted(done, "document"))
+        log.info("Resumed after %s.", counted(done, "document"))
 
     keys = deque[str]()
 
@@ -172,7 +172,7 @@ def _run_on_cluster(
     found = map(Journal, folder.glob("*.part"))
     parts = {receipt.key: (part, receipt) for part in found for receipt in part.receipts()}
     if done := [parts[file.key][1] for file in files if file.key in parts]:
-        logger.info("Resumed with %d of %d files done.", len(done), len(files))
+        log.info("Resumed with %d of %d files done.", len(done), len(files))
         for warning in dict.fromkeys(warning for one in done for warning in one.warnings):
             warn(warning)
 
@@ -218,7 +218,7 @@ def _unfinished(output: Path, job: str, inputs: str, *, resume: bool) -> Iterato
         earlier = set(output.parent.glob(f".{glob.escape(output.name)}.{'?' * 32}.unfinished"))
         is_same = folder in earlier and (not begun_on.exists() or begun_on.read_text() == inputs)
         if resume and not earlier:
-            logger.info("There is no unfinished %s, so this run starts afresh.", output.name)
+            log.info("There is no unfinished %s, so this run starts afresh.", output.name)
         elif resume and not is_same:
             raise OntoliftError(
                 f"The unfinished {output.name} was begun with other inputs, options, graph or "
@@ -235,7 +235,7 @@ def _unfinished(output: Path, job: str, inputs: str, *, resume: bool) -> Iterato
             if isinstance(error, InputError):
                 begun_on.unlink(missing_ok=True)  # They are to be mended.
             if any(path.stat().st_size for path in folder.glob("*.receipts")):
-                logger.info("What is done so far is kept. Run this again to finish it.")
+                log.info("What is done so far is kept. Run this again to finish it.")
             else:
                 shutil.rmtree(folder, ignore_errors=True)
             raise

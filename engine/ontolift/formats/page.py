@@ -17,7 +17,6 @@ from ontolift_loaders.semantic_groups import GROUP_NAMES, main_group
 MOST_DOCUMENTS = 5_000
 
 T = TypeVar("T")
-Piece = tuple[str, Mention | None]
 
 
 def page_worth(documents: Iterable[T]) -> list[T]:
@@ -45,7 +44,9 @@ def enriched_page(documents: Sequence[EnrichedDocument], graph: OntologyGraph) -
     )
 
 
-def _pieces(document: EnrichedDocument, start: int, end: int) -> Iterator[Piece]:
+def _pieces(
+    document: EnrichedDocument, start: int, end: int
+) -> Iterator[tuple[str, Mention | None]]:
     """One section, cut into mentions and the text between them."""
     for mention in document.mentions:
         if start <= mention.start < end:

@@ -1,10 +1,23 @@
 """The two searches that are too long for Python loops. Importing this module loads numba."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numpy as np
+from numba import njit
 
 from ontolift._support.arrays import Indexes
-from ontolift._support.kernels import kernel
 from ontolift.graph.adjacency import Adjacency
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, and keep the result for later runs if any folder can hold it."""
+    try:
+        return cast(F, njit(cache=True)(function))
+    except RuntimeError:  # A read-only install, and no home.
+        return cast(F, njit(function))
 
 
 @kernel

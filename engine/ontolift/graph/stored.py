@@ -28,7 +28,7 @@ C = TypeVar("C", bound=Concept)
 T = TypeVar("T")
 
 
-class Counts(Struct):
+class _Descendants(Struct):
     concepts: int
     descendants: dict[str, int]
     """Leaves are left out."""
@@ -37,7 +37,7 @@ class Counts(Struct):
 class StoredGraph(OntologyGraph):
     """A store keeps the descendant counts of its ISA edges. Those of a source are counted here."""
 
-    _counted: Counts | None = None
+    _counted: _Descendants | None = None
 
     def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterable[C]:
         """The known concepts among `ids`, as they were loaded."""
@@ -83,14 +83,14 @@ class StoredGraph(OntologyGraph):
             for concept in concepts
         }
 
-    def _counts(self) -> Counts:
+    def _counts(self) -> _Descendants:
         if self._counted is None:
             self._counted = descendant_counts(self)
         return self._counted
 
 
-def descendant_counts(graph: OntologyGraph) -> Counts:
-    return measured(graph, "descendants-1", Counts, _count)
+def descendant_counts(graph: OntologyGraph) -> _Descendants:
+    return measured(graph, "descendants-1", _Descendants, _count)
 
 
 def measured(
@@ -107,12 +107,14 @@ def measured(
     return msgspec.json.decode(path.read_bytes(), type=kind)
 
 
-def _count(graph: OntologyGraph) -> Counts:
+def _count(graph: OntologyGraph) -> _Descendants:
     from ontolift.graph.searches import count_descendants
 
     ids, child, parent = graph.edge_list()
     below = count_descendants(Adjacency.from_edges(child, parent, len(ids))).tolist()
-    return Counts(len(ids), {id_: count for id_, count in zip(ids, below, strict=True) if count})
+    return _Descendants(
+        len(ids), {id_: count for id_, count in zip(ids, below, strict=True) if count}
+    )
 
 
 def _named_sources(summary: LoadSummary, asked: str | Collection[str], allow_flat: bool) -> Sources:

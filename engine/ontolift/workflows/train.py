@@ -12,7 +12,7 @@ from ontolift.classify.evaluation import NAMES, Outcome
 from ontolift.classify.model import Predictor
 from ontolift.classify.presets import Method
 from ontolift.classify.recall import check_recall
-from ontolift.formats.features import legend_of, write_arff, write_svmlight
+from ontolift.formats.matrices import legend_of, write_arff, write_svmlight
 from ontolift.formats.rankings import SUFFIXES
 from ontolift.graph.store import GraphLike
 from ontolift.workflows.labelled import LabelledData, as_labelled, files_of, labelling_among

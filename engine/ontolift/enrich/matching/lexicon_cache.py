@@ -23,7 +23,7 @@ Scan = Callable[[Sequence[str]], Iterable["pl.DataFrame"]]
 _NAMES_WORTH_A_JOB, _MOST_JOBS = 300_000, 4
 _ARRAYS = [field.name for field in fields(Lexicon)]
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def open_lexicon(graph: OntologyGraph, match: Match) -> Lexicon:
@@ -41,7 +41,7 @@ def _open(info: GraphInfo, match: Match, scan: Scan, jobs: int = 1) -> Lexicon:
         from ontolift.enrich.matching.indexing import build_lexicon
         from ontolift.enrich.matching.names import COLUMNS
 
-        logger.info("Indexing %s names", f"{info.summary.names:,}")
+        log.info("Indexing %s names", f"{info.summary.names:,}")
         most = min(jobs, _MOST_JOBS, 1 + info.summary.names // _NAMES_WORTH_A_JOB)
         lexicon = build_lexicon(scan(COLUMNS), match, most)
         for name in _ARRAYS:

@@ -73,12 +73,7 @@ def write_corpus(
             "There are no documents to store. `ontolift corpus remove` drops a corpus."
         )
     with closing(Connection(address)) as connection, load_lock(connection) as writer:
-        pointer = read_pointer(connection)
-        if not pointer or pointer.fingerprint != provenance.graph or pointer.switching:
-            raise GraphError(
-                f"The graph at {address} is not the one that these documents were enriched with, "
-                "or its load did not finish. Finish the load, and enrich them again."
-            )
+        generation = generation_of(connection, provenance.graph)
         _state(connection, name)  # Refuses another format.
         for schema in ("key_constraint", "corpus_index"):
             writer.write(query(f"corpus/{schema}"))
@@ -87,7 +82,7 @@ def write_corpus(
         _mark(writer, name, **state, complete=False)
 
         run = secrets.token_hex(8)
-        text = query("corpus/write_documents", generation=pointer.generation)
+        text = query("corpus/write_documents", generation=generation)
         for batch in chain([first], batches):
             writer.write(text, corpus=name, run=run, rows=batch)
         _drop_documents(writer, name, except_of_run=run)
@@ -121,6 +116,17 @@ def require_corpus(connection: Connection, name: str) -> bool:
             "those that are, and `ontolift enrich --corpus NAME` writes one."
         )
     return bool(state["complete"])
+
+
+def generation_of(connection: Connection, fingerprint: str) -> str:
+    """The label of the database's concepts, if they are those of the graph with `fingerprint`."""
+    pointer = read_pointer(connection)
+    if not pointer or pointer.fingerprint != fingerprint or pointer.switching:
+        raise GraphError(
+            f"The graph at {connection.address} is not the one that these documents were enriched "
+            "with, or its load did not finish. Finish the load, and enrich them again."
+        )
+    return pointer.generation
 
 
 def _state(connection: Connection, name: str) -> dict[str, Any] | None:

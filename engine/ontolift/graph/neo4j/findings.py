@@ -7,9 +7,8 @@ from typing import Any
 
 from ontolift._support.iterables import chunks
 from ontolift.graph.neo4j.connection import Connection
-from ontolift.graph.neo4j.corpus import neo4j_address, require_corpus
+from ontolift.graph.neo4j.corpus import generation_of, neo4j_address, require_corpus
 from ontolift.graph.neo4j.lock import load_lock
-from ontolift.graph.neo4j.schema import read_pointer
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import GraphLike
 from ontolift_cypher import query
@@ -32,9 +31,7 @@ def write_findings(
     address, run = neo4j_address(graph), secrets.token_hex(8)
     with closing(Connection(address)) as connection, load_lock(connection) as writer:
         require_corpus(connection, name)
-        pointer = read_pointer(connection)
-        if not pointer or pointer.fingerprint != fingerprint or pointer.switching:
-            raise GraphError(f"The graph at {address} is not the one behind these findings.")
+        generation = generation_of(connection, fingerprint)
         keys = dict(map(tuple, connection.read(query("findings/documents"), corpus=name)))
         rows = (
             {
@@ -43,7 +40,7 @@ def write_findings(
             }
             for one in findings
         )
-        text, given, written = query("findings/write", generation=pointer.generation), 0, 0
+        text, given, written = query("findings/write", generation=generation), 0, 0
         for batch in chunks(rows, BATCH_FINDINGS):
             given += len(batch)
             written += writer.write(text, corpus=name, run=run, rows=batch)[0]["written"]
