@@ -12,11 +12,11 @@ from ._support.loaders import deduplicate as deduplicate
 from ._support.loaders import find_duplicates as find_duplicates
 from ._support.loaders import read_documents as read_documents
 from .enrich import Enricher as Enricher
-from .enrich.frames import EnrichedDocuments as EnrichedDocuments
 from .enriched import EnrichedDocument as EnrichedDocument
 from .enriched import Mention as Mention
 from .formats.enriched_files import read_enriched as read_enriched
 from .formats.enriched_files import write_enriched as write_enriched
+from .frames import EnrichedDocuments as EnrichedDocuments
 from .graph.store import open_graph as open_graph
 from .loading import load as load
 from .settings import Settings as Settings

@@ -80,7 +80,9 @@ class Provenance(Struct, frozen=True, cache_hash=True):
         return {"format": FORMAT_VERSION} | fields
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
+    def from_record(cls, stated: Mapping[str, Any] | str) -> Self:
+        """A table holds it as JSON."""
+        record = msgspec.json.decode(stated) if isinstance(stated, str) else stated
         if record.get("format", 1) not in range(1, FORMAT_VERSION + 1):
             raise OntoliftError(
                 f"These records are in format {record['format']}, which a later Ontolift wrote. "

@@ -21,7 +21,7 @@ from ontolift_loaders.lists import read_lines
 from ontolift_loaders.ontologies import read_ontologies
 from ontolift_loaders.ontologies.selection import Names
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def load(
@@ -56,13 +56,12 @@ def load(
         prune_functional: Remove roots, bins and other bookkeeping.
         prune: More ids to remove, or files that have one a line.
         merge_source_concepts: Also merge concepts that share a source concept (SCUI).
-        jobs: How many cores index the names, or None for all. More than one starts processes,
-            so a script then needs `if __name__ == "__main__"`.
+        jobs: How many cores index the names, or None for all.
     """
     check_writable(graph, replace=replace)
     files, pruned = as_paths(paths), _ids(prune)
     with collecting_warnings() as warnings:
-        logger.info("Reading %s", ", ".join(map(str, files)))
+        log.info("Reading %s", ", ".join(map(str, files)))
         ontology = read_ontologies(
             files,
             sources=sources,
@@ -72,7 +71,7 @@ def load(
             hierarchy=hierarchy,
             relations=relations,
         )
-        logger.info("Merging and pruning")
+        log.info("Merging and pruning")
         tables = build_graph(
             ontology,
             prune_functional=prune_functional,
@@ -83,7 +82,7 @@ def load(
         tables = with_fields(tables, info=_with_warnings(tables.info, warnings))
         prepare_lexicon(tables, "normal", jobs or cores())
 
-        logger.info("Storing %s concepts", f"{len(tables.concepts):,}")
+        log.info("Storing %s concepts", f"{len(tables.concepts):,}")
         previous = _fingerprint(graph) if replace else None
         write_graph(tables, graph, replace=replace)
     if previous and previous != tables.info.fingerprint:

@@ -59,6 +59,22 @@ def test_probabilities_keep_the_order_of_the_input(trained):
     assert trained.predict_proba([]).shape == (0, 2)
 
 
+def test_no_records_give_an_empty_ranking_and_no_warning(trained):
+    ranking = trained.rank([])
+    assert (len(ranking), ranking.warnings, ranking.to_polars().height) == (0, (), 0)
+
+
+@pytest.mark.parametrize("name", ["enriched.jsonl", "enriched.parquet"])
+def test_an_estimator_takes_the_records_of_an_enriched_file(drug_graph, tmp_path, name):
+    given = records(range(10))
+    enriched = list(ol.Enricher(drug_graph).enrich(given))
+    ol.write_enriched(enriched, tmp_path / name)
+    fitted = ol.classify.LiftClassifier().fit(enriched, [record["label"] for record in given])
+    assert any("concept:" in term for term in fitted.get_feature_names_out())
+    scores = fitted.decision_function(ol.read_documents(tmp_path / name))
+    assert scores.tolist() == fitted.decision_function(enriched).tolist()
+
+
 def test_equal_scores_keep_their_order(trained):
     twins = [{"id": f"n{9 - n}", "text": "wbabax wkokox"} for n in range(9)]
     assert [row["id"] for row in trained.rank(twins)] == [twin["id"] for twin in twins]

@@ -13,6 +13,7 @@ from typing import Any, Literal, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ontolift.enriched import EnrichedDocument, Mention, is_enriched
+from ontolift.frames import record_of
 from ontolift.settings import Strategy
 from ontolift.text.stop_words import STOP_WORDS
 from ontolift.text.words import sklearn_words, stemmer, thesis_words
@@ -53,7 +54,7 @@ def as_enriched(X: Texts, fitted: Any = None) -> list[EnrichedDocument]:
 
 def _from_document(document: Document) -> EnrichedDocument:
     if is_enriched(document) and document.row["text"] == document.text:
-        return EnrichedDocument.from_record({**document.row, "id": document.id})
+        return EnrichedDocument.from_record({**record_of(document.row), "id": document.id})
     return EnrichedDocument.without_concepts(document)
 
 

@@ -11,12 +11,12 @@ import msgspec
 from ontolift._support.iterables import chunks, one_or_many
 from ontolift.enrich import expansion
 from ontolift.enrich.disambiguation import answers
-from ontolift.enrich.frames import EnrichedDocuments
 from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.linking import Linker
 from ontolift.enrich.scoring import Score, score_documents
 from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance
 from ontolift.execution import run_on_documents
+from ontolift.frames import EnrichedDocuments
 from ontolift.graph.protocol import GraphError, OntologyGraph
 from ontolift.graph.store import GraphLike, using_graph
 from ontolift.settings import Settings, settings_of

@@ -18,6 +18,8 @@ def tokens(
     """Concepts follow their words (add), stand for them (replace), or stand alone (only)."""
     is_exact = settings.match == "exact"
     text, words = (passage.text, thesis_words) if is_exact else (passage.blanked, _lower_words)
+    if not is_exact and text.isascii():  # Then it can be lowered at once, and keep its offsets.
+        text, words = text.lower(), str.split
     if settings.strategy == "only":
         text = ""
     keeps_names = settings.strategy == "add"

@@ -9,9 +9,9 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from ontolift.enrich.frames import EnrichedDocuments, record_of, row_of
 from ontolift.enriched import EnrichedDocument, Provenance, is_enriched
 from ontolift.formats.pubtator import from_pubtator, to_pubtator
+from ontolift.frames import EnrichedDocuments, is_row, record_of, row_of
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import GraphLike, using_graph
 from ontolift_loaders.documents import Document, document_files, read_annotated, read_documents
@@ -155,10 +155,9 @@ class RecordDecoder:
         """None for a record that is not enriched, or does not say how."""
         if not is_enriched(document):
             return None
-        is_format_1 = _is_row(document) and "enrichment" not in document.row
-        if not (
-            stated := self._opening(document) if is_format_1 else document.row.get("enrichment")
-        ):
+        is_format_1 = is_row(document.row) and "enrichment" not in document.row
+        stated = self._opening(document) if is_format_1 else document.row.get("enrichment")
+        if not stated:
             return None
         if not self._last or self._last[0] != stated:
             with _reporting_damage(document):
@@ -172,13 +171,12 @@ class RecordDecoder:
     def enriched(self, document: Document) -> EnrichedDocument:
         made = self.provenance(document)
         with _reporting_damage(document):
-            record = record_of(document.row) if _is_row(document) else document.row
-            return EnrichedDocument.from_record({"id": document.id, **record}, made)
+            return EnrichedDocument.from_record(
+                {"id": document.id, **record_of(document.row)}, made
+            )
 
     def _learned(self, stated: Any) -> Provenance:
-        made = Provenance.from_record(
-            msgspec.json.decode(stated) if isinstance(stated, str) else stated
-        )
+        made = Provenance.from_record(stated)
         if not made.terms:
             self._whole[made.abridged()] = made
         return self._whole.get(made, made)
@@ -188,17 +186,12 @@ class RecordDecoder:
         file = document.file or ""
         if file not in self._of_file and Path(file).is_file():
             stated = next(read_documents(Path(file))).row.get("enrichment")
-            if not stated and _is_row(document):
+            if not stated and is_row(document.row):
                 from ontolift.formats.parquet import format_1_provenance
 
                 stated = format_1_provenance(Path(file))
             self._of_file[file] = stated
         return self._of_file.get(file)
-
-
-def _is_row(document: Document) -> bool:
-    """Whether it has the shape of `frames.row_of`, as one from Parquet or a data frame does."""
-    return isinstance(document.row.get("hypernyms"), list)
 
 
 @contextmanager

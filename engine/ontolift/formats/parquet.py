@@ -12,7 +12,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from ontolift._support.iterables import chunks
-from ontolift.enrich.frames import frame_of
+from ontolift.frames import frame_of
 
 _ROW_GROUP_BYTES = 4_000_000
 """As JSON. Several groups are in memory at once."""

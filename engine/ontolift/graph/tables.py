@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ontolift.graph.protocol import FILED_UNDER as FILED_UNDER
 from ontolift.graph.summary import GraphInfo
 
 CONCEPTS = pl.Schema(

@@ -171,7 +171,8 @@ class Model:
         if empty := counts["shape "]:
             warn(f"{counted(empty, 'record')} had no text in the model's sections.")
         had = _named(counts, "section ")
-        if lacking := [name for name in self.predictor.info.usual_sections if name not in had]:
+        lacking = [name for name in self.predictor.info.usual_sections if name not in had]
+        if lacking and counts["records"]:
             warn(
                 f"Most training records had a section that none of these has: {', '.join(lacking)}"
                 ". Their scores may be too low; train with `sections=` to match them."

@@ -29,8 +29,8 @@ _EDITIONS = (".obo", ".json", ".ttl", ".owl")
 
 
 @dataclass(frozen=True, slots=True)
-class _Ontology:
-    """One that was recognised, and is ready to be read."""
+class _Recognised:
+    """An ontology whose format is known, and that is ready to be read."""
 
     path: Path
     title: str | None
@@ -75,24 +75,24 @@ def read_ontologies(
 
 def _recognise(
     holdings: Mapping[Path, Sequence[Member]], selection: Selection
-) -> Iterator[_Ontology]:
+) -> Iterator[_Recognised]:
     members = {member.path.resolve(): member for held in holdings.values() for member in held}
     named = {path.resolve() for path in holdings}
 
     def one_file(
         member: Member, title: str | None, reader: Callable[[Source], OntologyTables]
-    ) -> _Ontology:
+    ) -> _Recognised:
         def read() -> OntologyTables:
             with member.source() as file:
                 return selection.apply(reader(file))
 
-        return _Ontology(member.path, title, [member], read, reader is read_term_table)
+        return _Recognised(member.path, title, [member], read, reader is read_term_table)
 
     rrf = [member for member in members.values() if is_rrf(member)]
     for release in find_releases(rrf):
         beside = [member for member in rrf if release.is_beside(member)]
         read = partial(read_rrf, release, selection)
-        yield _Ontology(release.folder, release.family, beside, read)
+        yield _Recognised(release.folder, release.family, beside, read)
     rf2 = []
     for resolved, member in members.items():
         if is_rrf(member):
@@ -105,7 +105,7 @@ def _recognise(
             if is_wanted:
                 yield one_file(member, kind, mesh.read_mesh)
             else:
-                yield _Ontology(member.path, None, [member], OntologyTables)
+                yield _Recognised(member.path, None, [member], OntologyTables)
         elif found := linked.recognise(head, selection):
             title, reader = found
             if resolved in named or _is_first_edition(member, members.values()):
@@ -113,7 +113,7 @@ def _recognise(
         elif resolved in named:  # A release's own folder has tables that are no vocabulary.
             yield one_file(member, None, read_term_table)
     if rf2:
-        yield _Ontology(rf2[0].path, None, rf2, lambda: selection.apply(read_rf2(rf2, selection)))
+        yield _Recognised(rf2[0].path, None, rf2, lambda: selection.apply(read_rf2(rf2, selection)))
 
 
 def _is_first_edition(member: Member, members: Iterable[Member]) -> bool:
@@ -126,7 +126,9 @@ def _is_first_edition(member: Member, members: Iterable[Member]) -> bool:
     return quicker.isdisjoint(path.name.removesuffix(".gz") for path in beside)
 
 
-def _check_holding(path: Path, members: Sequence[Member], ontologies: Sequence[_Ontology]) -> None:
+def _check_holding(
+    path: Path, members: Sequence[Member], ontologies: Sequence[_Recognised]
+) -> None:
     files = {member.path.resolve() for member in members}
     releases = defaultdict(list)
     for ontology in ontologies:
@@ -143,14 +145,14 @@ def _check_holding(path: Path, members: Sequence[Member], ontologies: Sequence[_
             raise InputError(path, f"holds {len(found)} releases of {title}. {mend}: {places}")
 
 
-def _own_path(ontology: _Ontology, releases: Sequence[_Ontology]) -> Path:
+def _own_path(ontology: _Recognised, releases: Sequence[_Recognised]) -> Path:
     """What to name so as to read this release and none of those in the folders below it."""
     if not any(ontology.path in other.path.parents for other in releases):
         return ontology.path
     return max((member.path for member in ontology.members), key=lambda path: "CONSO" in path.name)
 
 
-def _check_own_ids(ontologies: Sequence[_Ontology], parts: Sequence[OntologyTables]) -> None:
+def _check_own_ids(ontologies: Sequence[_Recognised], parts: Sequence[OntologyTables]) -> None:
     """Two tables that both number their rows from 1 must not melt into each other."""
     owners: dict[str, Path] = {}
     for ontology, part in zip(ontologies, parts, strict=True):

@@ -96,8 +96,15 @@ def row_of(document: EnrichedDocument, *, whole: bool = False) -> dict[str, Any]
     return row | {name: _as_text(value) for name, value in extras.items()}
 
 
-def record_of(row: Mapping[str, Any]) -> dict[str, Any]:
-    """The reverse of `row_of`, but for the provenance."""
+def is_row(record: Mapping[str, Any]) -> bool:
+    """Whether it has the shape of `row_of`, as one from Parquet or a data frame does."""
+    return isinstance(record.get("hypernyms"), list)
+
+
+def record_of(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The reverse of `row_of`. What is a record already stays as it is."""
+    if not is_row(row):
+        return row
     record = {name: value for name, value in row.items() if value is not None}
     record["mentions"] = [_mention_record(mention) for mention in row["mentions"]]
     hypernyms = record["hypernyms"] = {id_: {} for m in row["mentions"] for id_ in m["concepts"]}
