@@ -286,6 +286,11 @@ def test_a_rounded_pmid_does_not_join_unrelated_papers():
     assert duplicate_groups([paper(LONG, pmid="7"), paper(OTHER, pmid="7")]) == [[0, 1]]
 
 
+def test_a_placeholder_pmid_does_not_join_a_short_title_to_another_paper():
+    records = [record("Dry eye", "99999999", authors="Li, C"), paper(OTHER, pmid="99999999")]
+    assert duplicate_groups(records) == [[0], [1]]
+
+
 @pytest.mark.parametrize("shared", [{"pmid": "123456"}, {"doi": "10.1000/a"}, {"title": LONG}])
 def test_the_sentences_of_one_paper_all_stay_and_share_a_fold(shared):
     texts = ["Tears were measured.", "No child withdrew.", "Tears were measured."]

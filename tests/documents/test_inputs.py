@@ -85,6 +85,11 @@ def test_columns_may_be_a_dict():
     assert document.title == "Gout"
 
 
+def test_json_with_a_list_for_each_column_gives_its_rows(read):
+    written = '{"id": [7, 9], "title": ["Gout", "Asthma"]}'
+    assert [(d.id, d.title) for d in read(written, "t.json")] == [("7", "Gout"), ("9", "Asthma")]
+
+
 def test_the_json_that_pandas_writes_by_default_gives_its_rows(read):
     written = pandas.DataFrame({"id": [7, 9], "title": ["Gout", "Asthma"]}).to_json()
     assert [(d.id, d.title) for d in read(written, "t.json")] == [("7", "Gout"), ("9", "Asthma")]

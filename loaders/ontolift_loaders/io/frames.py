@@ -19,9 +19,6 @@ def held_records(held: Any) -> Iterator[Any]:
 
 def _items(held: Any) -> Iterable[Any]:
     if isinstance(held, Mapping):
-        lengths = {len(value) if isinstance(value, list) else -1 for value in held.values()}
-        if len(lengths) == 1 and -1 not in lengths:  # A list for each column.
-            return (dict(zip(held, row, strict=True)) for row in zip(*held.values(), strict=True))
         return rows_in(held)
     if isinstance(held, Sequence | Iterator) and not isinstance(held, str | bytes):
         return held
@@ -40,7 +37,10 @@ def _items(held: Any) -> Iterable[Any]:
 
 
 def rows_in(record: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
-    """The record itself or, as pandas writes a frame by default, the rows of its columns."""
+    """The record itself, or the rows of a table given by column: as lists, or as pandas does."""
+    lengths = {len(value) if isinstance(value, list) else -1 for value in record.values()}
+    if len(lengths) == 1 and -1 not in lengths:
+        return (dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True))
     first = next(iter(record.values()), None)
     if not (isinstance(first, dict) and first and all(str(key).isdecimal() for key in first)):
         return [record]

@@ -51,13 +51,11 @@ def judge(a: Evidence, b: Evidence) -> Verdict:
 
 def _by_pmid(a: Evidence, b: Evidence) -> Verdict:
     """A spreadsheet rounds neighbouring PMIDs to one, and people type 99999999 for none."""
-    is_other_title = (
-        compare_titles(a, b) is Titles.UNLIKE
-        and min(a.title_length, b.title_length) >= TELLING_TITLE
+    points = same_authors(a, b), same_pages(a, b), same_abstract(a, b)
+    is_other = compare_titles(a, b) is Titles.UNLIKE and (
+        min(a.title_length, b.title_length) >= TELLING_TITLE or False in points
     )
-    if is_other_title and not (
-        (a.doi and a.doi == b.doi) or same_authors(a, b) or same_pages(a, b) or same_abstract(a, b)
-    ):
+    if is_other and not ((a.doi and a.doi == b.doi) or any(points)):
         return Verdict("doubtful", "the same PMID, but different titles", is_final=True)
     return Verdict("same", "PMID")
 
