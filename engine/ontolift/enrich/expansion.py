@@ -1,6 +1,6 @@
 """The tokens of an enriched document: its words, its concepts and their hypernyms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ontolift.enrich.matching.passage import Passage
 from ontolift.enriched import Mention
@@ -16,10 +16,13 @@ def tokens(
     settings: Settings,
 ) -> list[str]:
     """Concepts follow their words (add), stand for them (replace), or stand alone (only)."""
-    is_exact = settings.match == "exact"
-    text, words = (passage.text, thesis_words) if is_exact else (passage.blanked, _lower_words)
-    if not is_exact and text.isascii():  # Then it can be lowered at once, and keep its offsets.
-        text, words = text.lower(), str.split
+    words: Callable[[str], list[str]]
+    if settings.match == "exact":
+        text, words = passage.text, thesis_words
+    elif passage.blanked.isascii():  # Then it can be lowered at once, and keep its offsets.
+        text, words = passage.blanked.lower(), str.split
+    else:
+        text, words = passage.blanked, _lower_words
     if settings.strategy == "only":
         text = ""
     keeps_names = settings.strategy == "add"
