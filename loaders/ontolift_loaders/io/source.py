@@ -25,16 +25,6 @@ BLOCK = 1 << 16
 HEAD = 1 << 18
 ZIP = b"PK\x03\x04"
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-"""Other single-byte encodings cannot be told from Windows-1252 on mostly English text."""
-GARBLED = re.compile(
-    r"[ÂÃÄÅÎÏÐÑ][\xa0-¿Œ-™]|â[€‰ˆ„†][\xa0-¿Œ-™]"  # UTF-8, as in SjÃ¶gren.
-    r"|[À-ÿ]{4}|(?:[°-÷][¡-þ]){3}|(?:[‚ƒ][@-™]){3}"  # Another script.
-    r"|[a-z][ŠŽÀ-ÖØ-Þ][a-z]"  # Mac Roman, as in CrohnÕs.
-    r"|Ò[^ÒÓ]{1,60}[a-z.]Ó| Ð |¡[ÝÜ]|£¬"  # Mac Roman's quotes and dash; GBK's signs.
-    r"|[a-z][³¹¿][a-z]{2}|[øèì][íáéì]|ý[ðþ]ý|ý[a-z]ý"  # Polish, Czech or Turkish, as in p³uc.
-)
-"""What other encodings look like when they are read as Windows-1252."""
 XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-|iso-8859-1\b)([\w-]+)""", re.I)
 ENCODING_MEND = "Save it as UTF-8, or name its encoding with `encoding=`."
 SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
@@ -53,7 +43,6 @@ class Source:
         self._named_encoding = encoding or (declared and declared[1].decode())
         self.name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
         self.stem, self.suffix = self.name.stem, self.name.suffix.lower()
-        self._is_sound = False
 
     def decoded_as(self, encoding: str) -> "Source":
         return Source(self.path, self._stream, encoding)
@@ -82,27 +71,46 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self._named_encoding:
-            return self._named_encoding
-        stream = self.rewound()
-        blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-        if not (sample := next(filterfalse(bytes.isascii, blocks), None)):
-            return "utf-8"
+        if self._named_encoding or not self._sample:
+            return self._named_encoding or "utf-8"
         import chardet
 
-        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        found = chardet.detect(self._sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
+        return found["encoding"] or "utf-8"
+
+    @cached_property
+    def _sample(self) -> bytes:
+        """The first block that is more than ASCII."""
+        stream = self.rewound()
+        blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
+        return next(filterfalse(bytes.isascii, blocks), b"")
+
+    @property
+    def _is_guessed_code_page(self) -> bool:
+        return not (self._named_encoding or self.encoding.lower().startswith("utf"))
+
+    @cached_property
+    def _doubt(self) -> str | None:
+        """On mostly English text, a guess of any code page but Windows-1252 is too often wrong."""
+        if not self._is_guessed_code_page:
+            return None
+        if len({self._sample.decode(name, "replace") for name in (self.encoding, "cp1252")}) > 1:
+            return f"this is not UTF-8, and may be {self.encoding}."
+        if any(map(_is_utf8, filterfalse(bytes.isascii, self.rewound()))):
+            return "this line is not UTF-8, though others are."
+        return None
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """The text after any byte order mark, with its line ends as they are."""
-        encoding = self.encoding
+        if self._doubt:
+            raise self.error(f"{self._doubt} {ENCODING_MEND}", self._first_fault("utf-8"))
+        encoding = "cp1252" if self._is_guessed_code_page else self.encoding
         try:
             text = io.TextIOWrapper(self.rewound(), encoding, newline="")
         except LookupError:
             raise self.error(f"the encoding {encoding} is unknown. {ENCODING_MEND}") from None
         try:
-            if encoding == "Windows-1252" and not (self._named_encoding or self._is_sound):
-                self._refuse_garbled(text)
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
@@ -112,16 +120,6 @@ class Source:
         finally:
             if not self._stream.closed:
                 text.detach()
-
-    def _refuse_garbled(self, text: IO[str]) -> None:
-        """Nearly any bytes are valid Windows-1252, so only what they spell shows a mistake."""
-        for number, line in enumerate(iter(lambda: text.readline(HEAD), ""), 1):
-            if not line.isascii() and (found := GARBLED.search(line)):
-                sample = line[max(found.start() - 10, 0) : found.end() + 10].strip()
-                problem = f"this is not UTF-8, and in Windows-1252 line {number} has {sample!r}."
-                raise self.error(f"{problem} {ENCODING_MEND}", self._first_fault("utf-8"))
-        self._is_sound = True
-        text.seek(0)
 
     def _first_fault(self, encoding: str) -> str | None:
         lines = io.TextIOWrapper(self.rewound(), encoding, errors="replace")
@@ -153,6 +151,10 @@ class Source:
                 if len(line) > MAX_RECORD:
                     raise self.too_long(f"line {number}")
                 yield number, line
+
+
+def _is_utf8(line: bytes) -> bool:
+    return line.decode(errors="ignore").encode() == line
 
 
 @contextmanager
