@@ -125,14 +125,15 @@ def matching(graph, index):
 
 
 def confidence(graph):
-    """How often a disease of each confidence has an id that its abstract is annotated with."""
+    """How often an abstract is annotated with a disease, by its first mention's confidence."""
     texts, gold = zip(*read_annotated(DATA / "concepts" / CORPORA["BC5CDR"][1]), strict=True)
     counts = Counter()
     for document, annotations in zip(
         ol.Enricher(graph, codes="MSH").enrich(texts), gold, strict=True
     ):
         codes = {f"MSH:{id_}" for one in annotations for id_ in scoring.gold_ids(one)}
-        for mention in document.mentions:
+        firsts = {mention.concepts: mention for mention in reversed(document.mentions)}
+        for mention in firsts.values():
             if mention.codes and scoring.KIND_TYPES["Disease"].intersection(mention.types):
                 band = max(least for least in (0, 0.7, 0.9) if mention.confidence >= least)
                 counts[band, not codes.isdisjoint(mention.codes)] += 1
