@@ -7,7 +7,7 @@ tagged sentence, `||` and a label on each line.
 import html
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ontolift_loaders.io import Paths, Source, input_files, open_input, plain_name, read_table
@@ -92,7 +92,7 @@ def read_sentences(
                 yield LabelledSentence(text, label, *names)
 
 
-def _records(source: Source, roles: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+def _records(source: Source, roles: Mapping[str, tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
     if not source.is_workbook:
         # The corpus was published with a few garbled letters, for which a table would be refused.
         corpus = source.decoded_as(source.encoding)
