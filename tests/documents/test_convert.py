@@ -123,7 +123,7 @@ def test_authors_in_a_cell_become_separate_tags(listed):
     assert "AU  - Li, DK\nAU  - de la Paz, M.\n" in record
 
 
-@pytest.mark.parametrize("suffixes", product(FORMATS, repeat=2), ids="-".join)
+@pytest.mark.parametrize("suffixes", list(product(FORMATS, repeat=2)), ids="-".join)
 def test_a_table_comes_through_any_two_formats_whole(tmp_path, suffixes):
     row = {
         "id": "r7",

@@ -81,7 +81,7 @@ class Client:
                     f"Could not download {name} from {host}: {reason}. "
                     "Check the connection and any proxy, or try again later."
                 )
-            log.warning("%s: %s. Trying again.", name, reason)
+            log.info("%s: %s. Trying again.", name, reason)
             time.sleep(pauses.pop(0))
 
     def _address(self, url: str, api_key: str | None) -> str:
