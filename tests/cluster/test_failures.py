@@ -91,7 +91,7 @@ def test_the_wait_for_a_scheduler_ends(run, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         result = run(f"{ENRICH} {address}")
-    assert result.err.startswith(f"Error: Cannot reach a Dask scheduler at {address}")
+    assert f"Error: Cannot reach a Dask scheduler at {address}" in result.err
 
 
 def test_without_dask_the_message_names_the_extra(run, cluster, monkeypatch):

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ontolift_loaders.documents import read_documents
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.io import write_table
 
@@ -232,3 +233,9 @@ def test_another_latin_code_page_is_refused_until_it_is_named(read, title, encod
     with pytest.raises(InputError, match="line 2"):
         read(content, "t.csv")
     assert read(content, "t.csv", encoding)[0].title == title
+
+
+def test_huge_rows_are_not_all_held_to_judge_their_columns():
+    rows = ({"text": "some words " * 500_000} for _ in range(20))
+    next(read_documents(rows))
+    assert len(list(rows)) > 15

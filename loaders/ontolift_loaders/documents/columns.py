@@ -39,6 +39,8 @@ Row = Mapping[str, Any]
 NESTED = (list, dict)
 SAMPLE = 500
 """How many rows are looked at to tell what the columns hold."""
+SAMPLE_CHARACTERS = 10_000_000
+"""Fewer rows do where they are whole books, since the sample is held in memory."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -241,8 +243,13 @@ class RowReader:
     def survey(self, rows: Iterator[Row], header: Sequence[str] | None = None) -> "Survey":
         """Without a `header`, each row has its own names, and may leave some out."""
         sample: list[Row] = []
+        characters = 0
         try:
-            sample.extend(islice(rows, SAMPLE))
+            for row in islice(rows, SAMPLE):
+                sample.append(row)
+                characters += sum(len(cell) for cell in row.values() if isinstance(cell, str))
+                if characters > SAMPLE_CHARACTERS:
+                    break
         except InputError as error:
             if not sample:
                 raise
