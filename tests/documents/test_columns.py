@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ontolift_loaders.documents import read_documents
+from ontolift_loaders.documents import as_documents
 from ontolift_loaders.errors import InputError
 from ontolift_loaders.io import write_table
 
@@ -237,5 +237,5 @@ def test_another_latin_code_page_is_refused_until_it_is_named(read, title, encod
 
 def test_huge_rows_are_not_all_held_to_judge_their_columns():
     rows = ({"text": "some words " * 500_000} for _ in range(20))
-    next(read_documents(rows))
+    next(as_documents(rows))
     assert len(list(rows)) > 15
