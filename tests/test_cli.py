@@ -39,6 +39,7 @@ def test_tab_completion_lists_the_library_and_each_name_exists():
         ("train in.csv -o", "my.csv"),
         ("train in.csv -o", "file/my.model"),
         ("train in.csv -o my.model --arff", "my.csv"),
+        ("train in.csv -o my.model --arff", "tuned.toml"),
         ("evaluate in.csv --plot", "my.csv"),
         ("study in.csv -o", "file"),
         ("relations train in.csv -o", "my.csv"),

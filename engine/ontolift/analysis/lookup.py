@@ -18,13 +18,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ontolift._support.derived import derived
-from ontolift.enrich.codes import SOURCE_ALIASES
 from ontolift.enrich.matching.dictionary import Dictionary
 from ontolift.enrich.matching.lexicon_cache import open_lexicon
 from ontolift.graph.protocol import Concept, OntologyGraph
 from ontolift.text.words import PLAIN_WORD
 from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.ontologies.linked.codes import code
+from ontolift_loaders.prefixes import SOURCE_OF_PREFIX
 
 log = logging.getLogger(__name__)
 
@@ -160,8 +160,8 @@ def _spellings(key: str) -> set[str]:
     """A key, and the other ways in which it is written if it is a code."""
     plain = re.sub(r"^([a-z]+)_(\d+)$", r"\1:\2", key.removeprefix("umls:"))
     prefix, colon, rest = plain.partition(":")
-    source = SOURCE_ALIASES.get(prefix.upper(), prefix.upper())
-    aliases = [alias for alias, meant in SOURCE_ALIASES.items() if colon and meant == source]
+    source = SOURCE_OF_PREFIX.get(prefix.upper(), prefix.upper())
+    aliases = [alias for alias, meant in SOURCE_OF_PREFIX.items() if colon and meant == source]
     return {key, plain, *(f"{other.lower()}{colon}{rest.strip()}" for other in (source, *aliases))}
 
 

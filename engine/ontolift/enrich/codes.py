@@ -6,16 +6,7 @@ from pathlib import Path
 
 from ontolift._support.derived import derived_file
 from ontolift.graph.protocol import OntologyGraph
-
-SOURCE_ALIASES = {
-    "MESH": "MSH",
-    "SNOMED": "SNOMEDCT_US",
-    "SNOMEDCT": "SNOMEDCT_US",
-    "SCTID": "SNOMEDCT_US",
-    "NCIT": "NCI",
-    "RXCUI": "RXNORM",
-}
-"""Other prefixes for a source, with the one that UMLS uses."""
+from ontolift_loaders.prefixes import SOURCE_OF_PREFIX
 
 _TELLS_ITS_SOURCE = re.compile(r"[A-Z].*|[1-9]\d{5,}")
 """Many sources count from 1, so a short number without its prefix could be of any."""
@@ -44,7 +35,7 @@ def bare_code(code: str) -> str:
 
 def _parts(code: str) -> tuple[str, str]:
     source, _, bare = (part.strip() for part in code.upper().rpartition(":"))
-    return SOURCE_ALIASES.get(source, source), bare
+    return SOURCE_OF_PREFIX.get(source, source), bare
 
 
 def _holders(graph: OntologyGraph, bare_codes: set[str]) -> dict[tuple[str, str], str]:

@@ -126,9 +126,11 @@ def enricher_for(method: Method, documents: list[Document], graph: GraphLike) ->
 def _check_outputs(model: Target, arff: Target, svmlight: Target, inputs: list[Path]) -> None:
     check_output(model, MODEL, inputs=inputs)
     exports = [Path(p) for p in (arff, svmlight, svmlight and legend_of(Path(svmlight))) if p]
-    for path in exports:  # These formats have no one suffix, but must not pass for records.
+    for path in exports:  # These formats have no one suffix, but must not pass for an input.
         suffix = path.suffix.lower()
-        check_output(path, [".txt" if suffix in ("", *SUFFIXES) else suffix], inputs=inputs)
+        check_output(
+            path, [".txt" if suffix in ("", ".toml", *SUFFIXES) else suffix], inputs=inputs
+        )
     targets = [*exports, *([Path(model)] if model else [])]
     if len({path.resolve() for path in targets}) < len(targets):
         raise OntoliftError("The model and the features each need a file of their own.")

@@ -6,7 +6,6 @@ from operator import itemgetter
 
 import numpy as np
 
-from ontolift.enrich.codes import SOURCE_ALIASES
 from ontolift.enrich.graph_cache import GraphCache
 from ontolift.enrich.matching import abbreviations, coordination, vocabulary
 from ontolift.enrich.matching.assertion import mark_assertions
@@ -22,6 +21,7 @@ from ontolift.settings import Settings
 from ontolift.text.splitting import mend_broken_words
 from ontolift_loaders.documents.document import Document
 from ontolift_loaders.errors import OntoliftError
+from ontolift_loaders.prefixes import SOURCE_OF_PREFIX
 
 
 class Matcher:
@@ -100,7 +100,7 @@ class Matcher:
 def checked_sources(graph: OntologyGraph, sources: Iterable[str]) -> set[str]:
     """The sources as the graph spells them."""
     loaded = {name.upper(): name for name in graph.info.summary.concepts_by_source}
-    aliases = {alias: loaded[name] for alias, name in SOURCE_ALIASES.items() if name in loaded}
+    aliases = {alias: loaded[name] for alias, name in SOURCE_OF_PREFIX.items() if name in loaded}
     if unknown := [source for source in sources if source.upper() not in aliases | loaded]:
         raise OntoliftError(
             f"The graph has no source {', '.join(unknown)}. It has {', '.join(loaded.values())}."

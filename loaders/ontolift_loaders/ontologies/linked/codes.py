@@ -3,27 +3,8 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-_SOURCE_OF_PREFIX = {
-    prefix: source
-    for source, prefixes in {
-        "MSH": "MESH",
-        "SNOMEDCT_US": "SNOMEDCT SNOMED_CT SNOMED SCTID SCT",
-        "NCI": "NCIT",
-        "UMLS": "UMLS_CUI",
-        "OMIM": "MIM",
-        "MDR": "MEDDRA",
-        "ORPHANET": "ORDO ORPHA",
-        "ICD10": "ICD10WHO ICD-10",
-        "ICD10CM": "ICD-10-CM",
-        "ICD9CM": "ICD9 ICD-9",
-        "LNC": "LOINC",
-        "NCBI": "NCBITAXON",
-        "RXNORM": "RXCUI",
-        "DRUGBANK": "",
-    }.items()
-    for prefix in (source, *prefixes.split())
-}
-"""UMLS's abbreviations, which the graph's codes use."""
+from ontolift_loaders.prefixes import SOURCE_OF_PREFIX
+
 _CITATIONS = {"PMID", "PMCID", "PUBMED", "DOI", "ISBN", "ORCID", "URL", "WIKIPEDIA"}
 _RELEASE = re.compile(r"_\d{4}(?:_\d\d){0,2}$")
 
@@ -94,7 +75,7 @@ def code(name: str) -> str:
     prefix, colon, local = curie(name).partition(":")
     if not colon:
         return prefix
-    source = _SOURCE_OF_PREFIX.get(_RELEASE.sub("", prefix).upper())
+    source = SOURCE_OF_PREFIX.get(_RELEASE.sub("", prefix).upper())
     return f"{source or (prefix.upper() if prefix.islower() else prefix)}:{local.strip()}"
 
 
