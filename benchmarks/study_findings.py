@@ -1,4 +1,4 @@
-"""The tables and the figure of docs/findings.md, from the studies that its commands write.
+"""The findings of docs/benchmarks.md, from the studies that its commands write.
 
     python benchmarks/study_findings.py FOLDER [FIGURE]
 

@@ -96,8 +96,7 @@ def _link(title):
 def python():
     lines = [
         "Each command has a twin here that gives the same output. An error that you can mend is an "
-        "`OntoliftError`, and results have their `.warnings`. A script that passes `jobs` "
-        'needs `if __name__ == "__main__":`, as workers import it. The scikit-learn estimators '
+        "`OntoliftError`, and results have their `.warnings`. The scikit-learn estimators "
         "are under [classification](classification.md)."
     ]
     for package in PACKAGES:
@@ -115,11 +114,16 @@ def _class(name, member):
     called = "" if issubclass(member, Exception) else _signature(member)
     methods = [
         f"- `.{name}{_signature(method) if callable(method) else ''}` {_summary(method)}"
-        for name, method in vars(member).items()
-        if name[0] != "_" and isinstance(method, property | type(_class)) and method.__doc__
+        for name, method in inspect.getmembers(member, _is_ours)
+        if name[0] != "_" and method.__doc__
     ]
     heading = f"**`{name}{called}`** {_summary(member)}".strip()
     return [heading, "\n".join(methods)] if methods else [heading]
+
+
+def _is_ours(attribute):
+    function = attribute.fget if isinstance(attribute, property) else attribute
+    return inspect.isfunction(function) and function.__module__.startswith("ontolift")
 
 
 def _signature(function):
