@@ -108,6 +108,7 @@ def test_a_test_set_keeps_its_meaning_whatever_its_own_classes(drug_graph):
     assert report.metrics["accuracy"].mean == 1
 
 
+@pytest.mark.slow
 def test_folds_on_two_cores_give_the_same_figures():
     data = ol.read_labelled(records(range(10)))
     here, there = (ol.evaluate(data, preset="words", folds=2, jobs=jobs) for jobs in (1, 2))

@@ -204,6 +204,7 @@ def test_groups_are_the_components_of_the_matches_and_every_pmid_has_its_own(rec
     assert sum(map(len, pmids)) == len(set().union(*pmids))
 
 
+@pytest.mark.slow
 def test_too_many_records_are_refused_before_they_are_compared():
     with pytest.raises(OntoliftError, match="at most 1,000,000"):
         find_duplicates(["text"] * (MAX_RECORDS + 1))

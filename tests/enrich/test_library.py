@@ -117,6 +117,7 @@ def test_a_pickled_enricher_works_only_on_its_own_graph(tmp_path):
         pickle.loads(pickled)
 
 
+@pytest.mark.slow
 def test_a_plain_script_can_use_several_cores(graph, tmp_path):
     (tmp_path / "script.py").write_text(f"""
 import ontolift as ol

@@ -54,6 +54,7 @@ NODES = ["sense1", "sense2", *NEIGHBOURS, "x", "y"]
     position=st.integers(0, 12),
     bound=st.integers(1, 5),
 )
+@pytest.mark.slow
 def test_distance_agrees_with_networkx(tmp_path_factory, edges, words, position, bound):
     names = {"sense1": "polyseme", "sense2": "polyseme"} | {name: name for name in NEIGHBOURS}
     folder = tmp_path_factory.mktemp("graph")

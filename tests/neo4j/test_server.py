@@ -154,6 +154,7 @@ def test_once_its_port_is_taken_the_password_is_withheld_and_two_starts_give_one
     assert first.port != local.port
 
 
+@pytest.mark.slow
 def test_an_unreachable_server_is_named(cli):
     address = f"bolt://127.0.0.1:{free_port()}"
     with pytest.raises(GraphError, match=f"Cannot reach Neo4j at {address}"):

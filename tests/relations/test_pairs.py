@@ -250,6 +250,7 @@ def test_leads_by_the_command_its_twin_and_the_digest(
     assert "2 documents, 2001–2009" in leads.inner_text()
 
 
+@pytest.mark.slow
 def test_several_processes_find_the_same(find, records, monkeypatch):
     alone = list(find(records, jobs=1))
     monkeypatch.setattr(runner, "_BATCH_DOCUMENTS", 2)

@@ -5,7 +5,7 @@ import pytest
 # Each is made once for a worker, so all its tests go to the same one.
 SHARED_FIXTURES = {"neo4j_address": "neo4j", "java": "neo4j", "open_graph_folder": "open-rrf"}
 SLOW_FIXTURES = {"data", "browser", "processes"}
-SLOW_FOLDERS = {"cluster", "faults", "manual", "notebooks"}
+SLOW_FOLDERS = {"cluster", "faults", "manual", "notebooks", "study"}
 
 
 @pytest.hookimpl(tryfirst=True)
