@@ -45,7 +45,8 @@ def report(what, ours, peer=None, name="mmlite"):
 
 @cache
 def abstracts():
-    documents = read_documents([DATA / "screening", DATA / "topics"])
+    topics = [*DATA.glob("topics/ohsumed*"), *DATA.glob("topics/hallmarks*")]
+    documents = read_documents([DATA / "screening", *topics])
     texts = ((d.title, d.abstract or d.body) for d in documents if d.abstract or d.body)
     return sorted(set(texts), key=lambda pair: pair[1][20:])  # No review stays together.
 
