@@ -35,10 +35,10 @@ def features(linker, cases):
     """For each case, a row of features for each candidate."""
     ids = {id_: id_ for case in cases for id_ in case.candidates}
     batch, senses, _ = planted(linker, cases, ids)
-    numbers = [batch.senses.number(own) for own in senses]
+    numbers = batch.senses.numbered(senses)
     is_asked = batch.spans.senses == np.repeat(numbers, np.diff(batch.bounds))
-    found = linker.choose.context(batch, context.questions_at(batch, np.flatnonzero(is_asked)))
-    return np.split(found.features(), found.bounds[1:-1])
+    found = linker.choose.context(batch, np.flatnonzero(is_asked))
+    return np.split(found.features(), found.candidates.bounds[1:-1])
 
 
 def choices(linker, uses):

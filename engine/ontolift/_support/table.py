@@ -3,15 +3,17 @@
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache, partial
+from itertools import islice
 from operator import attrgetter
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ontolift._support.arrays import Hashes, Indexes
+from ontolift._support.arrays import Hashes, Indexes, Mask
 from ontolift._support.hashes import Lookup
-from ontolift._support.pieces import Pool
+from ontolift._support.kernels import kernel
+from ontolift._support.pieces import Pieces, Pool
 
 V = TypeVar("V")
 
@@ -26,7 +28,7 @@ class Table(Generic[V]):
         self._numbers = {value: number for number, value in enumerate(values)}
         self._lookup = Lookup()
         self._columns: dict[object, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
-        self.pool = Pool()
+        self._pools: dict[object, Pool] = {}
         self._first_values, self._lock = values, threading.RLock()
 
     def renewed(self) -> Self:
@@ -35,20 +37,26 @@ class Table(Generic[V]):
         return type(self)(*self._first_values) if is_full else self
 
     def number(self, value: V) -> int:
-        if (number := self._numbers.get(value)) is None:
-            with self._lock:
-                self.values.append(value)
-                number = self._numbers.setdefault(value, len(self.values) - 1)
-        return number
+        return int(self.numbered([value])[0])
+
+    def numbered(self, values: Iterable[V]) -> Indexes:
+        with self._lock:
+            known, listed = self._numbers, list(values)
+            numbers = [known.setdefault(value, len(known)) for value in listed]
+            self.values += list(islice(reversed(known), len(known) - len(self.values)))[::-1]
+        return np.array(numbers, np.int64)
+
+    def at(self, numbers: Indexes) -> list[V]:
+        return list(map(self.values.__getitem__, numbers.tolist()))
 
     def numbers(self, hashes: Hashes, values_at: Callable[[Indexes], Iterable[V]]) -> Indexes:
         """The number for each hash. `values_at` gets the first position of each one that is new."""
         with self._lock:
             numbers, new = self._lookup.find(hashes)
             if len(new):
-                found = np.fromiter(map(self.number, values_at(new)), np.int64)
-                self._lookup.add(hashes[new], found)
-                numbers = self._lookup[hashes]
+                self._lookup.add(hashes[new], self.numbered(values_at(new)))
+                missed = (numbers < 0).nonzero()[0]
+                numbers[missed] = self._lookup[hashes[missed]]
         return numbers
 
     def column(
@@ -71,19 +79,36 @@ class Table(Generic[V]):
                     np.concatenate([cells, np.zeros(more, dtype)]),
                     np.concatenate([is_filled, np.zeros(more, bool)]),
                 )
-            if np.count_nonzero(is_known := is_filled.take(numbers)) < len(numbers):
-                listed = list(set(numbers[~is_known].tolist()))
-                new = np.array(listed)
-                cells[new] = np.fromiter(compute([self.values[at] for at in listed]), dtype)
+            if len(new := _unfilled(numbers, is_filled)):
+                made = compute(self.at(new))
+                cells[new] = made if isinstance(made, np.ndarray) else np.fromiter(made, dtype)
                 is_filled[new] = True
             return cells.take(numbers)
 
     def pieces(
-        self, compute: Callable[[list[V]], Iterable[bytes]], numbers: Indexes, key: Hashable = None
-    ) -> Indexes:
-        """As `column`, for bytes: the number of each in `pool`."""
-        name = key or compute, Pool
-        return self.column(lambda new: self.pool.add(compute(new)), numbers, np.int64, name)
+        self,
+        compute: Callable[[list[V]], Pieces],
+        numbers: Indexes,
+        dtype: DTypeLike = np.uint8,
+        key: Hashable = None,
+    ) -> tuple[Indexes, Pieces]:
+        """As `column`, for cells of any length: the place of each among all that there are."""
+        with self._lock:
+            if not (pool := self._pools.get(key or compute)):
+                pool = self._pools[key or compute] = Pool(dtype)
+            places = self.column(lambda new: pool.add(compute(new)), numbers, np.int64, pool)
+            return places, pool.pieces
+
+
+@kernel
+def _unfilled(numbers: Indexes, is_filled: Mask) -> Indexes:
+    """Each of them once."""
+    new, count, is_seen = np.empty(len(numbers), np.int64), 0, is_filled.copy()
+    for number in numbers:
+        if not is_seen[number]:
+            new[count], is_seen[number] = number, True
+            count += 1
+    return new[:count]
 
 
 @cache

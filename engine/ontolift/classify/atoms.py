@@ -32,7 +32,7 @@ class Atoms:
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
         table = atom_table()
-        return cls(table, np.fromiter(map(table.number, texts), np.int64))
+        return cls(table, table.numbered(texts))
 
     @classmethod
     def among(cls, table: Table[str], numbers: Array) -> tuple[Self, Array]:
@@ -62,7 +62,7 @@ class KnownAtoms:
         """Where each of these is among the known ones, or else how many those are."""
         table, places = self._last
         if table is not atoms.table:
-            numbers = np.fromiter(map(atoms.table.number, self._texts), np.int64)
+            numbers = atoms.table.numbered(self._texts)
             places = np.full(numbers.max(initial=0) + 2, len(numbers), np.int32)
             places[numbers] = np.arange(len(numbers))
             self._last = atoms.table, places

@@ -149,20 +149,17 @@ class _Known:
 
         words = self._words = self._words.renewed()
         numbers = words.numbers(hashes, words_at)
-        atoms = words.column(self._stems if stem else self._numbers, numbers, np.int32)
+        atoms = words.column(self._stems if stem else self.atoms.numbered, numbers, np.int32)
         marks = np.flatnonzero(codes <= ord(" ")), np.flatnonzero(codes == ord(";"))
         return atoms, *(own + start for own in (starts, ends, *marks))
 
-    def _stems(self, words: list[str]) -> list[int]:
-        return self._numbers(stemmer().stemWords(words))
-
-    def _numbers(self, atoms: list[str]) -> list[int]:
-        return list(map(self.atoms.number, atoms))
+    def _stems(self, words: list[str]) -> Array:
+        return self.atoms.numbered(stemmer().stemWords(words))
 
     def _links(self, key: tuple[Any, ...]) -> bytes:
         """Of a concept, its hypernyms and then their steps."""
         size = len(key) // 2 + 1
-        atoms = self._numbers([CONCEPT + id_ for id_ in key[:size]])
+        atoms = self.atoms.numbered([CONCEPT + id_ for id_ in key[:size]]).tolist()
         return np.array(list(zip(atoms, (0, *key[size:]), strict=True)), _LINK).tobytes()
 
 

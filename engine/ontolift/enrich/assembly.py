@@ -1,7 +1,6 @@
 """From a batch's mentions to enriched documents, as objects or straight as JSON Lines."""
 
-from array import array
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial, reduce
 from itertools import pairwise
 from operator import iconcat
@@ -12,7 +11,7 @@ import numpy as np
 from msgspec import Raw
 
 from ontolift._support.arrays import Indexes
-from ontolift._support.pieces import SOURCES, Pieces, first_in_group, listed
+from ontolift._support.pieces import SOURCES, Pieces, listed, without_repeats
 from ontolift.enrich.expansion import Tokens, arranged, lifted, word_tokens
 from ontolift.enrich.matching.passage import Batch, Senses
 from ontolift.enrich.mentions import Mentions
@@ -79,39 +78,33 @@ class Assembler:
         return _JSON.encode_lines(records)
 
     def _tokens(self, batch: Batch, meanings: Indexes) -> list[memoryview]:
-        words, senses = batch.words.table, batch.senses
-        of_words = words.pieces(_WORDS_JSON[self._settings.match], batch.words.numbers) * SOURCES
-        of_spans = senses.pieces(self._lifted_json, meanings) * SOURCES + 1
-        order, bounds = arranged(batch, of_words, of_spans, self._settings.strategy)
-        return listed(order, bounds, b"[]", words.pool.pieces, senses.pool.pieces)
+        table, numbers = batch.words.table, batch.words.numbers
+        of_words, words = table.pieces(_WORDS_JSON[self._settings.match], numbers)
+        of_spans, concepts = batch.senses.pieces(self._lifted_json, meanings)
+        places = of_words * SOURCES, of_spans * SOURCES + 1
+        return listed(*arranged(batch, *places, self._settings.strategy), b"[]", words, concepts)
 
     def _hypernyms(self, batch: Batch, meanings: Indexes, as_rows: bool) -> list[memoryview]:
         """Each concept's entry, where a text first has it."""
         table = batch.senses
-
-        def parted(some: list[Senses]) -> Iterator[bytes]:
-            numbers = ([table.number(Senses((id_,))) for id_ in one.ids] for one in some)
-            return (array("q", own).tobytes() for own in numbers)
-
-        content, edges = Pieces.of(table.column(parted, meanings, key="concepts").tolist())
-        concepts = content.view(np.int64)
-        firsts, bounds = first_in_group(concepts, edges[batch.bounds] // 8, len(table.values))
+        concepts, edges = table.concepts(meanings)
+        concepts, bounds = without_repeats(Pieces(concepts, edges[batch.bounds]), len(table.values))
         encode, brackets = (self._edges_json, b"[]") if as_rows else (self._hypernyms_json, b"{}")
-        order = table.pieces(encode, concepts[firsts]) * SOURCES
-        return listed(order, bounds, brackets, table.pool.pieces)
+        places, entries = table.pieces(encode, concepts)
+        return listed(places * SOURCES, bounds, brackets, entries)
 
     def _lifted(self, meanings: list[Senses]) -> list[Tokens]:
         hypernyms = self._expander.table([id_ for one in meanings for id_ in one.ids])
         return [lifted(one.ids, hypernyms) for one in meanings]
 
-    def _lifted_json(self, meanings: list[Senses]) -> Iterable[bytes]:
-        return map(_items, self._lifted(meanings))
+    def _lifted_json(self, meanings: list[Senses]) -> Pieces:
+        return _items(self._lifted(meanings))
 
-    def _hypernyms_json(self, concepts: list[Senses]) -> Iterable[bytes]:
-        return map(_items, self._entries(concepts))
+    def _hypernyms_json(self, concepts: list[Senses]) -> Pieces:
+        return _items(self._entries(concepts))
 
-    def _edges_json(self, concepts: list[Senses]) -> Iterable[bytes]:
-        return map(_items, map(edges_of, self._entries(concepts)))
+    def _edges_json(self, concepts: list[Senses]) -> Pieces:
+        return _items(map(edges_of, self._entries(concepts)))
 
     def _entries(self, concepts: list[Senses]) -> list[dict[str, dict[str, int]]]:
         ids = [one.ids[0] for one in concepts]
@@ -126,24 +119,25 @@ def _mentions(mentions: Mentions, texts: Pieces, as_rows: bool) -> list[memoryvi
     return listed(order, 2 * mentions.batch.bounds, b"[]", usual, own, places)
 
 
-def _after_places(mentions: list[Mention]) -> list[bytes]:
-    return [line[line.index(b',"name":') :] + b"," for line in map(_JSON.encode, mentions)]
+def _after_places(mentions: list[Mention]) -> Pieces:
+    lines = map(_JSON.encode, mentions)
+    return Pieces.of([line[line.index(b',"name":') :] + b"," for line in lines])
 
 
-def _after_places_in_rows(mentions: list[Mention]) -> list[bytes]:
+def _after_places_in_rows(mentions: list[Mention]) -> Pieces:
     return _after_places(list(map(with_listed_scores, mentions)))
 
 
-def _items(items: Collection[object]) -> bytes:
-    """As JSON, with a comma after each."""
-    return _JSON.encode(items)[1:-1] + b"," if items else b""
+def _items(collections: Iterable[Collection[object]]) -> Pieces:
+    """Those of each as JSON, with a comma after every one."""
+    return Pieces.of([_JSON.encode(items)[1:-1] + b"," if items else b"" for items in collections])
 
 
-def _of_words(match: Match, convert: Any, words: list[str]) -> list[Any]:
-    return [convert(word_tokens(word, match)) for word in words]
+def _of_words(match: Match, convert: Any, words: list[str]) -> Any:
+    return convert(word_tokens(words, match))
 
 
 _WORDS, _WORDS_JSON = (
     {match: partial(_of_words, match, convert) for match in get_args(Match)}
-    for convert in (tuple, _items)
+    for convert in (partial(map, tuple), _items)
 )

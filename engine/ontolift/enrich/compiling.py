@@ -3,7 +3,7 @@
 import numpy as np
 
 from ontolift._support.kernels import compile_from_now_on
-from ontolift._support.pieces import Pieces, first_in_group, listed
+from ontolift._support.pieces import Pieces, listed, without_repeats
 from ontolift.enrich.expansion import arranged
 from ontolift.enrich.matching.abbreviations import ShortForms
 from ontolift.enrich.matching.coordination import lists_in
@@ -13,7 +13,7 @@ from ontolift.enrich.matching.triggers import triggers_in
 from ontolift.enrich.matching.vocabulary import hash_words
 from ontolift.enrich.places import places_as_json
 from ontolift.enrich.senses.cues import cued_groups
-from ontolift.enrich.senses.vectors import dots, normalised, stacked, word_support
+from ontolift.enrich.senses.vectors import ROW, dots, normalised, word_support
 
 
 def compile_kernels() -> None:
@@ -28,9 +28,9 @@ def compile_kernels() -> None:
     batch.as_written()
     order, bounds = arranged(batch, 0 * batch.words.numbers, 0 * batch.spans.senses, "add")
     places = places_as_json(batch, Pieces.of([b'"heart attack (HA)"']))
-    listed(*first_in_group(order, bounds, 1), b"[]", places)
-    vectors, stems = stacked([]), (np.zeros(0, np.uint64), nothing)
+    listed(*without_repeats(Pieces(order, bounds).at(bounds[:1]), 1), b"[]", places)
+    vectors, stems = Pieces(np.zeros(0, ROW), nothing), Pieces(np.zeros(0, np.uint64), nothing)
     cued_groups(batch, batch.spans)
     normalised(nothing, np.zeros(0), nothing, nothing, 1)
-    dots(nothing, vectors, vectors)
-    word_support(nothing, vectors, nothing, stems, stems, stems)
+    dots(nothing, nothing, Pieces(nothing, nothing), vectors)
+    word_support(nothing, vectors, nothing, nothing, stems, stems, stems)

@@ -23,10 +23,11 @@ def answers(linker: Linker, cases: Sequence[Case]) -> list[dict[str, Any]]:
     """
     resolved = linker.graph.resolve({id_ for case in cases for id_ in case.candidates})
     batch, senses, positions = planted(linker, cases, resolved)
-    chosen_at = linker.choose(batch)
+    choices = linker.choose(batch)
+    places = np.append(choices.which, -1)[positions].tolist()
     decisions = [
-        chosen_at.get(position) or Decision(own.ids)
-        for position, own in zip(positions, senses, strict=True)
+        Decision(own.ids) if at < 0 else choices.made[at]
+        for at, own in zip(places, senses, strict=True)
     ]
 
     results = []

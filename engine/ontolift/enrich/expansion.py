@@ -1,5 +1,7 @@
 """The tokens of an enriched document: its words, its concepts and their hypernyms."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from ontolift._support.arrays import Indexes
@@ -17,11 +19,11 @@ def lifted(concepts: Tokens, hypernyms: Hypernyms) -> Tokens:
     return tuple(dict.fromkeys([*concepts, *(id_ for one in concepts for id_ in hypernyms[one])]))
 
 
-def word_tokens(word: str, match: Match) -> Tokens:
+def word_tokens(words: list[str], match: Match) -> Iterable[Sequence[str]]:
+    if match == "exact":
+        return map(thesis_words, words)
     # A soft hyphen stands for a line break inside a word.
-    return tuple(
-        thesis_words(word) if match == "exact" else word.lower().replace("\u00ad", "").split()
-    )
+    return map(str.split, "\n".join(words).lower().replace("\u00ad", "").split("\n"))
 
 
 def arranged(

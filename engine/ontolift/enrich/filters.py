@@ -46,7 +46,7 @@ class Filter:
         if self._blocked_names:
             spans = spans.at(~table.column(self._blocked, batch.as_written(), bool))
         numbers, which = np.unique(spans.senses, return_inverse=True)
-        narrowed = np.fromiter(map(table.number, table.column(self._narrowed, numbers)), np.int64)
+        narrowed = table.numbered(table.column(self._narrowed, numbers))
         batch.spans = spans._replace(senses=narrowed[which])
 
     def _narrowed(self, names: list[Senses]) -> list[Senses]:

@@ -1,10 +1,9 @@
 """Entity linking: from documents to mentions, each with its sense."""
 
 from collections.abc import Sequence
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 from typing import Self
 
-import numpy as np
 from msgspec.structs import replace
 
 from ontolift._support.memo import BatchCache
@@ -70,17 +69,10 @@ class Linker:
         if self.filter:
             self.filter.narrow(batch)
         decisions, spans = self.choose(batch), batch.spans
-        marked = batch.positions(batch.marks)
-        # The uses of a name in a text share their decision.
-        numbers = spans.senses[list(decisions)].tolist()
-        keys = list(zip(map(id, decisions.values()), numbers, strict=True))
-        distinct = dict(zip(keys, decisions.values(), strict=True))
-        places = dict(zip(distinct, count()))
-        names = [batch.senses.values[number] for _, number in distinct]
-        own, which = self._chosen(names, list(distinct.values())), np.full(len(spans.starts), -1)
-        which[list(decisions)] = list(map(places.__getitem__, keys))
+        own, which = self._chosen(decisions.names, decisions.made), decisions.which
 
-        names = [batch.senses.values[number] for number in spans.senses[marked].tolist()]
+        marked = batch.positions(batch.marks)
+        names = batch.senses.at(spans.senses[marked])
         usual, starts = self._proposed(names), spans.starts[marked].tolist()
         for senses, start, at in zip(names, starts, which[marked].tolist(), strict=True):
             own.append(replace(usual[senses] if at < 0 else own[at], **batch.marks[start]))

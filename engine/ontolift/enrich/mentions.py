@@ -34,24 +34,24 @@ class Mentions:
         usual = self.batch.senses.column(self._of_usual(compute), self._names(), dtype, key)
         return self._spread(usual, np.fromiter(compute(self.own) if self.own else (), dtype))
 
-    def pieces(self, compute: Compute) -> tuple[Indexes, Pieces, Pieces]:
+    def pieces(self, compute: Callable[[list[Mention]], Pieces]) -> tuple[Indexes, Pieces, Pieces]:
         """As `column`, for bytes: an order for `listed`, and its first two sources."""
-        table, own = self.batch.senses, Pieces.of(list(compute(self.own)))
-        usual = table.pieces(self._of_usual(compute), self._names(), (self.usual, compute))
-        order = self._spread(usual * SOURCES, np.arange(len(self.own)) * SOURCES + 1)
-        return order, table.pool.pieces, own
+        key = self.usual, compute
+        places, usual = self.batch.senses.pieces(self._of_usual(compute), self._names(), key=key)
+        order = self._spread(places * SOURCES, np.arange(len(self.own)) * SOURCES + 1)
+        return order, usual, compute(self.own)
 
     def meanings(self) -> Indexes:
         """For each, the number in the batch's table of `Senses` that has just its concepts."""
         table = self.batch.senses
 
-        def numbers(mentions: list[Mention]) -> list[int]:
-            return [table.number(Senses(one.concepts)) for one in mentions]
+        def numbers(mentions: list[Mention]) -> Indexes:
+            return table.numbered([Senses(one.concepts) for one in mentions])
 
         usual = table.column(self._of_usual(numbers), self._names(), np.int64, self.usual)
-        return self._spread(usual, np.array(numbers(self.own), np.int64))
+        return self._spread(usual, numbers(self.own))
 
-    def _of_usual(self, compute: Compute) -> Callable[[list[Senses]], Iterable[Any]]:
+    def _of_usual(self, compute: Callable[[list[Mention]], T]) -> Callable[[list[Senses]], T]:
         return lambda names: compute(list(map(self.usual(names).__getitem__, names)))
 
     def _names(self) -> Indexes:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from ontolift._support.arrays import Indexes, Mask, expand_ranges
 from ontolift._support.kernels import helper, kernel
 from ontolift._support.memo import BatchCache
-from ontolift._support.table import Table
 from ontolift.enrich.matching import misspellings
 from ontolift.enrich.matching.candidates import (
     ENDS_IN_ADJECTIVE,
@@ -24,7 +23,7 @@ from ontolift.enrich.matching.candidates import (
     closest_senses,
 )
 from ontolift.enrich.matching.lexicon import LONGEST_NAME, Entry, Lexicon, Standing
-from ontolift.enrich.matching.passage import IDIOM, NO_SENSES, Batch, Senses, Spans
+from ontolift.enrich.matching.passage import IDIOM, NO_SENSES, Batch, Senses, SenseTable, Spans
 from ontolift.enrich.matching.vocabulary import (
     ACRONYM,
     ADJECTIVE,
@@ -77,7 +76,7 @@ class Dictionary:
         lexicons = {"": ontology, **(own or {})}
         self._origins, self._lexicons = list(lexicons), list(lexicons.values())
         self._admitted = admitted
-        self._senses = Table(NO_SENSES, IDIOM)
+        self._senses = SenseTable(NO_SENSES, IDIOM)
         self._corrections = BatchCache(
             lambda words: misspellings.corrections(words, ontology.targets, ontology.deletions)
         )

@@ -11,9 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import DTypeLike, NDArray
 
-from ontolift._support.arrays import Hashes, Indexes, Mask
+from ontolift._support.arrays import Hashes, Indexes, Mask, running_total
 from ontolift._support.hashes import NO_HASH, hash_step
 from ontolift._support.kernels import kernel
+from ontolift._support.pieces import Pieces
 from ontolift._support.table import Table, each
 from ontolift.enrich.matching.vocabulary import HashedWords
 from ontolift.text.splitting import SPACE, Codes
@@ -48,6 +49,26 @@ class Senses(Struct, frozen=True, cache_hash=True, gc=False):
 NO_SENSES = Senses(())
 IDIOM = Senses((), confidence=0.0)
 """Of a phrase that keeps its words from being names."""
+
+
+class SenseTable(Table[Senses]):
+    """Names, and bare concepts too: senses with nothing but their ids."""
+
+    def bare(self, numbers: Indexes) -> Indexes:
+        """For each name, all its concepts together."""
+        return self.column(self._bare, numbers, np.int64)
+
+    def concepts(self, numbers: Indexes) -> Pieces:
+        """For each name, its concepts one by one."""
+        places, lists = self.pieces(self._concepts, numbers, np.int64)
+        return lists.at(places)
+
+    def _bare(self, names: list[Senses]) -> Indexes:
+        return self.numbered([Senses(one.ids) for one in names])
+
+    def _concepts(self, names: list[Senses]) -> Pieces:
+        concepts = self.numbered([Senses((id_,)) for one in names for id_ in one.ids])
+        return Pieces(concepts, running_total([len(one.ids) for one in names]))
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -115,22 +136,26 @@ class Batch:
     """
 
     def __init__(
-        self, texts: Sequence[str], words: HashedWords, senses: Table[Senses], spans: Spans
+        self, texts: Sequence[str], words: HashedWords, senses: SenseTable, spans: Spans
     ) -> None:
         self.texts, self.words, self.senses, self._spans = texts, words, senses, spans
         self.offsets = words.split.text_starts
         self.marks: dict[int, dict[str, bool]] = {}
         """Fields such as `negated`, for the spans that begin at these offsets."""
         self._removed: list[int] = []
-        self._added: list[tuple[int, int, int]] = []
+        self._added: list[tuple[int, int, Senses]] = []
 
     def settle(self) -> None:
         """Take in the edits. An added span displaces the earlier ones that begin within it."""
         if self._removed or self._added:
             is_kept = np.ones(len(self._spans.starts), bool)
             is_kept[self._removed] = False
-            added = Spans(*np.array(self._added[::-1], np.int64).reshape(-1, 3).T)
-            self.spans = added.longest(self._spans.at(is_kept))
+            spans = self._spans.at(is_kept) if self._removed else self._spans
+            if self._added:
+                starts, ends, senses = zip(*reversed(self._added), strict=True)
+                added = Spans(np.array(starts), np.array(ends), self.senses.numbered(senses))
+                spans = added.longest(spans)
+            self.spans = spans
 
     @property
     def spans(self) -> Spans:
@@ -244,8 +269,7 @@ class Passage(Struct):
         return self.batch.words.split.blanked[self.offset + start : self.offset + end]
 
     def add(self, start: int, end: int, senses: Senses) -> None:
-        number = self.batch.senses.number(senses)
-        self.batch._added.append((self.offset + start, self.offset + end, number))
+        self.batch._added.append((self.offset + start, self.offset + end, senses))
 
     def remove(self, start: int, end: int) -> None:
         """The spans that reach into a stretch."""

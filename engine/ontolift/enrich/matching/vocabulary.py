@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import chain
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ontolift._support.arrays import Hashes, Indexes, Mask, expand_ranges, running_total
 from ontolift._support.kernels import helper
+from ontolift._support.pieces import Pieces
 from ontolift._support.table import Table, each
 from ontolift.settings import Match
 from ontolift.text import spelling
@@ -106,22 +107,23 @@ class HashedWords:
         self.records["flags"][words] |= CORRECTED
         self.corrections.update(zip(words.tolist(), corrections, strict=True))
 
-    def stems(self) -> Hashes:
-        """Of all words, as they are read."""
-        stems = self.table.column(each(stem), self.numbers, np.uint64)
-        stems[list(self.corrections)] = list(map(stem, self.corrections.values()))
-        return stems
+    def stems(self) -> Pieces:
+        """Those of each text's words, as they are read."""
+        stems = self.table.column(stems_of, self.numbers, np.uint64)
+        if self.corrections:
+            stems[list(self.corrections)] = stems_of(self.corrections.values())
+        return Pieces(stems, self.text_bounds)
 
-    def stems_in(self, starts: Indexes, ends: Indexes) -> tuple[Hashes, Indexes]:
-        """The stems in these stretches, which may cut words, and where those of each begin."""
+    def stems_in(self, starts: Indexes, ends: Indexes) -> Pieces:
+        """Those in each of these stretches, which may cut words."""
         split, (firsts, lasts) = self.split, self.split.overlapping(starts, ends)
         owners, words = expand_ranges(firsts, lasts)
-        stems = self.table.column(each(stem), self.numbers[words], np.uint64)
-        lows = np.maximum(split.starts[words], starts[owners])
-        highs = np.minimum(split.ends[words], ends[owners])
-        cut = np.flatnonzero(highs - lows < split.ends[words] - split.starts[words])
-        stems[cut] = list(map(stem, split.texts(lows[cut], highs[cut])))
-        return stems, np.append(0, np.cumsum(lasts - firsts))
+        stems = self.table.column(stems_of, self.numbers[words], np.uint64)
+        word_starts, word_ends = split.starts[words], split.ends[words]
+        lows, highs = np.maximum(word_starts, starts[owners]), np.minimum(word_ends, ends[owners])
+        if len(cut := (highs - lows < word_ends - word_starts).nonzero()[0]):
+            stems[cut] = stems_of(split.texts(lows[cut], highs[cut]))
+        return Pieces(stems, owners.searchsorted(np.arange(len(starts) + 1)))
 
     def extend(self, keys: Hashes, words: Indexes, *, punctuation: bool = True) -> Hashes:
         """The keys of phrases after one more word each."""
@@ -172,10 +174,12 @@ def _hashes(pieces: Sequence[str]) -> Hashes:
     return np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
 
 
-def stem(word: str) -> int:
-    """A number for a word's first letters, so that "cardiac" meets "cardiology"; 0 if ordinary."""
-    lower = word.lower()
-    return 0 if lower in ORDINARY_WORDS else int.from_bytes(lower.encode("utf-8", "replace")[:5])
+def stems_of(words: Iterable[str]) -> Hashes:
+    """A number for each one's first letters, so "cardiac" meets "cardiology"; 0 if ordinary."""
+    lowered = map(str.lower, words)
+    kept = "\n".join([word if word not in ORDINARY_WORDS else "" for word in lowered] + [""])
+    heads = np.array(kept.encode("utf-8", "replace").split(b"\n")[:-1], f"S{STEM_BITS // 8}")
+    return heads.astype("S8").view("<u8")
 
 
 _WITHOUT_HYPHENS = str.maketrans("", "", HYPHENS)

@@ -5,24 +5,24 @@ A name gets one sense a document. benchmarks/fit_senses.py fits the weights in w
 
 import math
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
-from itertools import chain, islice, pairwise
-from operator import mul
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolift._support.arrays import Indexes, expand_ranges, running_total
-from ontolift._support.table import each
+from ontolift._support.arrays import Indexes, Mask, expand_ranges, running_total
+from ontolift._support.pieces import Pieces, without_repeats
 from ontolift.enrich.graph_cache import GraphCache
-from ontolift.enrich.matching.passage import Batch, Senses
+from ontolift.enrich.matching.passage import Batch, Senses, SenseTable
 from ontolift.enrich.senses.cues import cued_groups
-from ontolift.enrich.senses.decision import Decision, Decisions
+from ontolift.enrich.senses.decision import Decision, Decisions, grouped
 from ontolift.enrich.senses.embedding import Encoder
-from ontolift.enrich.senses.profiles import UNIT, Ids, Profiles
-from ontolift.enrich.senses.vectors import Stacked, Vector, dots, stacked, word_support
+from ontolift.enrich.senses.profiles import UNIT, Profiles
+from ontolift.enrich.senses.vectors import word_support
 from ontolift.graph.protocol import Concept
 from ontolift_loaders.semantic_groups import main_group
 
@@ -39,15 +39,6 @@ _TWINS = UNIT**2 // 2
 """Senses this alike are two sources' records of one thing, so either is right."""
 _NO_SUPPORT = math.log(0.15)
 _ENCODER_WEIGHT = 12
-
-
-class Question(NamedTuple):
-    """A name that leaves a choice in one text."""
-
-    text: int
-    senses: Senses
-    positions: list[int]
-    """Of its spans in the batch."""
 
 
 class Features(NamedTuple):
@@ -78,145 +69,165 @@ class ContextChooser:
         self._cache = cache
 
     def __call__(self, batch: Batch) -> Decisions:
-        is_open = batch.column("is_ambiguous", bool) | batch.column("is_doubtful", bool)
-        positions = np.flatnonzero(is_open)
+        decisions, table = Decisions(batch), batch.senses
+        positions = table.column(_are_open, batch.spans.senses, bool).nonzero()[0]
         if not len(positions):
-            return {}
-        settled = batch.senses.column(self._among_twins, batch.spans.senses[positions])
-        decisions: Decisions = dict(zip(positions.tolist(), settled.tolist(), strict=True))
-        if len(unsettled := positions[~settled.astype(bool)]):
-            questions = questions_at(batch, unsettled)
-            for question, decision in zip(questions, self._decide(batch, questions), strict=True):
-                for position in question.positions:
-                    decisions[position] = decision
+            return decisions
+        settled = partial(table.column, partial(self._among_twins, table), key=self)
+        is_settled = settled(batch.spans.senses[positions]).astype(bool)
+        if is_settled.any():
+            decisions.add_by_name(positions[is_settled], settled)
+        if not is_settled.all():
+            context = self.context(batch, positions[~is_settled])
+            decisions.add(context.questions, self._decide(table, context))
         return decisions
 
-    def _among_twins(self, names: list[Senses]) -> Iterator[Decision | None]:
+    def context(self, batch: Batch, positions: Indexes) -> "Context":
+        return Context(batch, positions, self._profiles)
+
+    def _among_twins(self, table: SenseTable, names: list[Senses]) -> Iterator[Decision | None]:
         """Where sources overlap, one MeSH heading has several records. Context cannot part them."""
         concepts = self._cache.concepts(id_ for senses in names for id_ in senses.ids)
-        likely = {}
-        for senses in names:
-            own = [concepts[id_] for id_ in senses.ids]
-            headings = {code for one in own for code in one.codes if code.startswith("MSH:")}
-            if len(headings) == 1 and not senses.is_acronym:
-                shares = _shares(
-                    [_standing(senses, one) + 0.1 * bool(one.descendants) for one in own]
-                )
-                best, scores = shares.index(max(shares)), dict(zip(senses.ids, shares, strict=True))
-                likely[senses] = Decision((senses.ids[best],), scores, confidence=1.0)
-        pairs = {senses: (one.concepts[0], senses.ids) for senses, one in likely.items()}
-        alike = self._profiles.alike(pairs.values())
-        for senses in names:
-            yield (
-                likely[senses] if senses in pairs and min(alike[pairs[senses]]) >= _TWINS else None
-            )
 
-    def _decide(self, batch: Batch, questions: list[Question]) -> Iterator[Decision]:
-        context = self.context(batch, questions)
-        features = context.features()
-        standings = batch.senses.column(self._standings, context.numbers)
-        log_odds = (features * _CHOICE).sum(axis=1) + np.fromiter(chain(*standings), float)
+        def has_one_heading(senses: Senses) -> bool:
+            codes = {code for id_ in senses.ids for code in concepts[id_].codes}
+            return sum(code.startswith("MSH:") for code in codes) == 1
+
+        likely = [one for one in names if not one.is_acronym and has_one_heading(one)]
+        log_odds = [
+            _standing(senses, concepts[id_]) + 0.1 * bool(concepts[id_].descendants)
+            for senses in likely
+            for id_ in senses.ids
+        ]
+        settled = {}
+        if likely:
+            candidates = table.concepts(table.numbered(likely))
+            shares, best, is_twin = self._ranked(table, candidates, np.array(log_odds))
+            are_twins = np.logical_and.reduceat(is_twin, candidates.bounds[:-1])
+            chosen = _chosen(likely, shares, best - candidates.bounds[:-1])
+            for senses, choice, is_sure in zip(likely, chosen, are_twins.tolist(), strict=True):
+                settled[senses] = Decision(*choice, confidence=1.0) if is_sure else None
+        return map(settled.get, names)
+
+    def _decide(self, table: SenseTable, context: "Context") -> Iterator[Decision]:
+        features, candidates = context.features(), context.candidates
+        places, standings = table.pieces(self._standings, context.names, np.int64)
+        log_odds = (features * _CHOICE).sum(axis=1) + standings.at(places).content
         if self._encoder:
             log_odds += _ENCODER_WEIGHT * context.cosines(self._encoder)
-        listed = log_odds.tolist()
-        shares = [_shares(listed[start:end]) for start, end in pairwise(context.bounds.tolist())]
-        best = context.bounds[:-1] + np.array([some.index(max(some)) for some in shares], int)
-        chosen = [context.candidates[at] for at in best.tolist()]
-        pairs = [(id_, one.senses.ids) for id_, one in zip(chosen, questions, strict=True)]
-        alike = self._profiles.alike(pairs)
-        evidence = context.supporters(chosen) if self._explain else [()] * len(questions)
-        sizes = np.diff(context.name_bounds)[context.owners].tolist()
-        for (_, senses, _), pair, own, row, size, supporters in zip(
-            questions, pairs, shares, features[best].tolist(), sizes, evidence, strict=True
+        shares, best, is_twin = self._ranked(table, candidates, log_odds)
+        names = table.at(context.names)
+        chances = self._chances_listed(features[best], context.sizes)
+        for senses, (concepts, scores), chance, share, supporters in zip(
+            names,
+            _chosen(names, shares, best - candidates.bounds[:-1]),
+            chances.tolist(),
+            np.bincount(context.asking, shares * is_twin).tolist(),
+            context.supporters(best) if self._explain else [()] * len(names),
+            strict=True,
         ):
-            chance = self._chance_listed(Features(*row), size) if senses.is_doubtful else 1.0
-            if not chance:
+            if not senses.is_doubtful:
+                yield Decision(concepts, scores, supporters, share)
+            elif not chance:
                 yield Decision(())
-            elif len(own) == 1:
-                yield Decision(senses.ids, confidence=chance)
+            elif len(scores) == 1:
+                yield Decision(concepts, confidence=chance)
             else:
-                twins = zip(own, alike[pair], strict=True)
-                share = sum([share for share, likeness in twins if likeness >= _TWINS])
-                scores = dict(zip(senses.ids, own, strict=True))
-                yield Decision(pair[:1], scores, supporters, chance * share)
+                yield Decision(concepts, scores, supporters, chance * share)
 
-    def context(self, batch: Batch, questions: Sequence[Question]) -> "Context":
-        return Context(batch, questions, self._profiles)
+    def _ranked(
+        self, table: SenseTable, candidates: Pieces, log_odds: NDArray[np.float64]
+    ) -> tuple[NDArray[np.float64], Indexes, Mask]:
+        """Each one's share of its list's odds; the best in each list; and which are its twins."""
+        odds, owners, concepts = np.exp(log_odds), candidates.owners(), candidates.content
+        shares = (odds / np.bincount(owners, odds)[owners]).round(4)
+        best = np.lexsort((-shares, owners))[candidates.bounds[:-1]]
+        alike = self._profiles.similarities(table, concepts, owners, Pieces.singly(concepts[best]))
+        is_twin = alike >= _TWINS
+        is_twin[best] = True
+        return shares, best, is_twin
 
-    def _chance_listed(self, best: Features, concepts: int) -> float:
+    def _chances_listed(self, best: NDArray[np.float64], sizes: Indexes) -> NDArray[np.float64]:
         """That a doubtful acronym means its best sense; 0 if it is not to be reported."""
-        chance = 1 / (1 + math.exp(-_FITTED["listed_bias"] - sum(map(mul, _LISTED, best))))
+        chances = 1 / (1 + np.exp(-_FITTED["listed_bias"] - (best * _LISTED).sum(axis=1)))
         # The chance was fitted on MeSH's many names. Elsewhere any related concept will do.
-        is_trusted = self._profiles.has_mesh or best.concepts < _NO_SUPPORT
-        return (
-            0.0 if chance < _LEAST_CHANCE and concepts > _ENOUGH_CONTEXT and is_trusted else chance
-        )
+        is_trusted = self._profiles.has_mesh | (Features(*best.T).concepts < _NO_SUPPORT)
+        chances[(chances < _LEAST_CHANCE) & (sizes > _ENOUGH_CONTEXT) & is_trusted] = 0
+        return np.asarray(chances)
 
-    def _standings(self, names: list[Senses]) -> list[list[float]]:
+    def _standings(self, names: list[Senses]) -> Pieces:
         concepts = self._cache.concepts(id_ for senses in names for id_ in senses.ids)
-        return [[_standing(senses, concepts[id_]) for id_ in senses.ids] for senses in names]
+        standings = [_standing(senses, concepts[id_]) for senses in names for id_ in senses.ids]
+        return Pieces(np.array(standings), running_total([len(senses.ids) for senses in names]))
 
 
-def questions_at(batch: Batch, positions: Indexes) -> list[Question]:
-    """These spans by text and name."""
-    spans, uses = batch.spans.at(positions), dict[tuple[int, int], list[int]]()
-    keys = zip(batch.text_numbers(spans.starts).tolist(), spans.senses.tolist(), strict=True)
-    for key, position in zip(keys, positions.tolist(), strict=True):
-        uses.setdefault(key, []).append(position)
-    return [Question(text, batch.senses.values[name], some) for (text, name), some in uses.items()]
+def _are_open(names: list[Senses]) -> list[bool]:
+    return [len(senses.ids) > 1 or senses.is_doubtful for senses in names]
 
 
-def _standing(senses: Senses, concept: Concept) -> float:
+def _chosen(
+    names: list[Senses], shares: NDArray[np.float64], best: Indexes
+) -> list[tuple[tuple[str], dict[str, float]]]:
+    """For each name, the sense in this place of its ids, and what they all scored."""
+    scores = iter(shares.tolist())
+    return [
+        ((senses.ids[at],), dict(zip(senses.ids, scores, strict=False)))
+        for senses, at in zip(names, best.tolist(), strict=True)
+    ]
+
+
+def _standing(senses: Senses, concept: Concept) -> int:
     """Log odds from whose name it is, which cases made of abbreviations cannot teach.
 
     The record that papers are indexed under is the useful one.
     """
     if senses.is_acronym:
-        return 0.0
+        return 0
     return (
-        4.0 * ("MSH" in concept.sources)
-        + 1.0 * any(code.startswith("MSH:D") for code in concept.codes)
-        + 3.0 * (concept.id in senses.preferred)
-        + 2.0 * (main_group(concept.types) == "DISO")
+        4 * ("MSH" in concept.sources)
+        + 1 * any(code.startswith("MSH:D") for code in concept.codes)
+        + 3 * (concept.id in senses.preferred)
+        + 2 * (main_group(concept.types) == "DISO")
     )
 
 
 class Context:
-    """The texts of a batch, summed up once for all their questions, which are in order."""
+    """What some texts say about their questions: the names in them that leave a choice."""
 
-    def __init__(self, batch: Batch, questions: Sequence[Question], profiles: Profiles) -> None:
-        self._batch, self._questions, self._profiles = batch, questions, profiles
-        self.candidates = [id_ for one in questions for id_ in one.senses.ids]
-        self.bounds = running_total([len(one.senses.ids) for one in questions])
-        """Where the candidates of each question begin."""
-        self._asking = np.repeat(np.arange(len(questions)), np.diff(self.bounds))
-        uses = [one.positions[:_MOST_USES] for one in questions]
-        self._uses = batch.spans.at(np.fromiter(chain(*uses), np.int64))
-        self._use_bounds = running_total(map(len, uses))
-        self._firsts = self._uses.at(self._use_bounds[:-1])
-        self.numbers = self._firsts.senses
-        self._texts, self.owners = np.unique([one.text for one in questions], return_inverse=True)
+    def __init__(self, batch: Batch, positions: Indexes, profiles: Profiles) -> None:
+        self._batch, self._table, self._profiles = batch, batch.senses, profiles
+        spans = batch.spans.at(positions)
+        self.questions = grouped(positions, batch.text_numbers(spans.starts) << 32 | spans.senses)
+        """The spans of each, in the order of their texts."""
+        self._firsts = batch.spans.at(self.questions.firsts())
+        self.names, self._texts = self._firsts.senses, batch.text_numbers(self._firsts.starts)
+        self.candidates = self._table.concepts(self.names)
+        self.asking = self.candidates.owners()
+        """The question of each candidate."""
+
+        edges, sizes = self.questions.bounds[:-1], np.minimum(self.questions.sizes, _MOST_USES)
+        self._using, uses = expand_ranges(edges, edges + sizes)
+        self._uses = batch.spans.at(self.questions.content[uses])
+        self._use_bounds = self._using.searchsorted(np.arange(len(edges) + 1))
 
         # A text's names count once each, however they are written.
-        texts, spans = expand_ranges(batch.bounds[self._texts], batch.bounds[self._texts + 1])
-        senses = batch.spans.senses[spans]
-        hashes = batch.senses.column(each(_hash_of_ids), senses, np.int64)
-        _, firsts = np.unique(texts << 44 | hashes & 2**44 - 1, return_index=True)
-        texts, self._names = texts[firsts], senses[firsts]
-        self.name_bounds = texts.searchsorted(np.arange(len(self._texts) + 1))
+        is_asked = np.zeros(len(batch.texts), bool)
+        is_asked[self._texts] = True
+        names = Pieces(batch.spans.senses, batch.bounds).at(is_asked.nonzero()[0])
+        bare = Pieces(self._table.bare(names.content), names.bounds)
+        self._others = without_repeats(bare, len(self._table.values))
+        self._owners = is_asked.cumsum()[self._texts] - 1
+        self.sizes = self._others.sizes[self._owners]
+        """How many names the text of each question has."""
 
     def features(self) -> NDArray[np.float64]:
         """A row of `Features` for each candidate."""
-        profiles = map(self._profiles.of(self.candidates).__getitem__, self.candidates)
-        words, groups, priors = zip(*profiles, strict=True)
-        return np.column_stack(
-            [
-                np.log(0.1 + (self._similarities() / UNIT**2).clip(0)),
-                np.log(0.2 + self._word_support(stacked(words)) / UNIT),
-                np.log1p(self._cues(np.array(groups))),
-                np.frombuffer(b"".join(priors)).reshape(len(priors), -1),
-            ]
-        )
+        groups, priors = self._profiles.traits(self._table, self.candidates.content)
+        features = np.empty((len(groups), len(Features._fields)))
+        features[:, 0] = np.log(0.1 + np.maximum(self._similarities() / UNIT**2, 0))
+        features[:, 1:3] = np.log(0.2 + self._word_support() / UNIT)
+        features[:, 3], features[:, 4:] = np.log1p(self._cues(groups)), priors
+        return features
 
     def cosines(self, encoder: Encoder) -> NDArray[np.float64]:
         places = self._batch.places(self._firsts.starts, self._firsts.ends)
@@ -225,68 +236,48 @@ class Context:
                 encoder.cosines(passage.text, start, end, senses.ids)
                 if senses.is_ambiguous
                 else [0]
-                for (_, senses, _), (passage, start, end) in zip(
-                    self._questions, places, strict=True
+                for senses, (passage, start, end) in zip(
+                    self._table.at(self.names), places, strict=True
                 )
             ]
         )
 
-    def supporters(self, chosen: Sequence[str]) -> list[Ids]:
-        """For each question, its text's unambiguous concepts that are most like the chosen one."""
-        table, found = self._batch.senses, []
-        owners, names = expand_ranges(
-            self.name_bounds[self.owners], self.name_bounds[self.owners + 1]
-        )
-        others = stacked(self._ancestries(self._names[names]))
-        likeness = dots(owners, others, self._concept_ancestries(chosen))
+    def supporters(self, best: Indexes) -> list[tuple[str, ...]]:
+        """For each question, its text's unambiguous concepts that are most like its best sense."""
+        others, chosen = self._others.at(self._owners), Pieces.singly(self.candidates.content[best])
+        owners, found = others.owners(), []
+        likeness = self._profiles.similarities(self._table, others.content, owners, chosen)
         alike = np.flatnonzero(likeness)
-        pairs = zip((-likeness[alike]).tolist(), self._names[names[alike]].tolist(), strict=True)
-        for count in np.bincount(owners[alike], minlength=len(chosen)).tolist():
-            ranked = sorted((key, table.values[name].ids) for key, name in islice(pairs, count))
+        pairs = zip((-likeness[alike]).tolist(), self._table.at(others.content[alike]), strict=True)
+        for count in np.bincount(owners[alike], minlength=len(best)).tolist():
+            ranked = sorted((key, senses.ids) for key, senses in islice(pairs, count))
             found.append(tuple(ids[0] for _, ids in ranked if len(ids) == 1)[:_MOST_EVIDENCE])
         return found
 
     def _similarities(self) -> Indexes:
         """Of each candidate to all names of its text but its own."""
-        candidates = self._concept_ancestries(self.candidates)
-        rows, bounds = stacked(self._ancestries(self._names))
-        to_all = dots(self.owners[self._asking], candidates, (rows, bounds[self.name_bounds]))
-        return to_all - dots(self._asking, candidates, stacked(self._ancestries(self.numbers)))
+        to = partial(self._profiles.similarities, self._table, self.candidates.content)
+        own = Pieces.singly(self._table.bare(self.names))
+        return to(self._owners[self.asking], self._others) - to(self.asking, own)
 
-    def _ancestries(self, names: Indexes) -> Sequence[Vector]:
-        return list(self._batch.senses.column(self._profiles.of_names, names))
-
-    def _concept_ancestries(self, ids: Sequence[str]) -> Stacked:
-        keys = list(zip(ids))
-        return stacked(list(map(self._profiles.ancestry(keys).__getitem__, keys)))
-
-    def _word_support(self, profiles: Stacked) -> Indexes:
-        words, offsets, uses = self._batch.words, self._batch.offsets, self._uses
-        texts = self._batch.text_numbers(uses.starts)
-        lows = np.maximum(uses.starts - _NEAR, offsets[texts])
-        near, bounds = words.stems_in(lows, np.minimum(uses.ends + _NEAR, offsets[texts + 1]))
+    def _word_support(self) -> Indexes:
+        words, offsets, texts = self._batch.words, self._batch.offsets, self._texts[self._using]
+        near, bounds = words.stems_in(
+            np.maximum(self._uses.starts - _NEAR, offsets[texts]),
+            np.minimum(self._uses.ends + _NEAR, offsets[texts + 1]),
+        )
         return word_support(
-            self._asking,
-            profiles,
-            self._texts[self.owners],
-            (words.stems(), words.text_bounds),
+            *self._profiles.words(self._table, self.candidates.content),
+            self.asking,
+            self._texts,
+            words.stems(),
             words.stems_in(self._firsts.starts, self._firsts.ends),
-            (near, bounds[self._use_bounds]),
+            Pieces(near, bounds[self._use_bounds]),
         )
 
     def _cues(self, groups: Indexes) -> NDArray[Any]:
         """For each candidate, how often the words beside its name speak for one of its groups."""
         bounds = self._use_bounds
-        candidates, uses = expand_ranges(bounds[self._asking], bounds[self._asking + 1])
+        candidates, uses = expand_ranges(bounds[self.asking], bounds[self.asking + 1])
         shared = cued_groups(self._batch, self._uses)[uses] & groups[candidates, None]
         return np.bincount(candidates, np.bitwise_count(shared).sum(axis=1))
-
-
-def _hash_of_ids(senses: Senses) -> int:
-    return hash(senses.ids)
-
-
-def _shares(log_odds: list[float]) -> list[float]:
-    odds = [math.exp(value) for value in log_odds]
-    total = sum(odds)
-    return [round(value / total, 4) for value in odds]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ontolift._support.memo import BatchCache
+from ontolift._support.pieces import Pieces
 from ontolift.enrich.matching.passage import Batch
 from ontolift.enrich.senses.decision import Decision, Decisions
 from ontolift.graph.protocol import OntologyGraph
@@ -30,7 +31,12 @@ class DistanceChooser:
             for sense in senses
             for neighbour in vicinity
         )
-        return {at: _decide(senses, vicinity, distances) for at, senses, vicinity in questions}
+        decisions = Decisions(batch)
+        decisions.add(
+            Pieces.singly(np.array([at for at, _, _ in questions], np.int64)),
+            (_decide(senses, vicinity, distances) for _, senses, vicinity in questions),
+        )
+        return decisions
 
 
 def _questions(batch: Batch) -> Iterator[tuple[int, tuple[str, ...], list[str]]]:
