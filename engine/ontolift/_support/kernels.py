@@ -91,7 +91,7 @@ def _built_in(function: Callable[..., Any]) -> Iterator[object]:
 def _registered(function: Callable[..., Any]) -> object:
     from numba.extending import register_jitable
 
-    register_jitable(_nrt=_helpers[function])(function)
+    register_jitable(_nrt=_helpers[function], forceinline=True)(function)
     return (
         function.__code__.co_code,
         function.__code__.co_names,

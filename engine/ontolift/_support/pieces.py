@@ -168,6 +168,8 @@ def copy_to(target: Bytes, at: int, source: Bytes, start: int, end: int) -> int:
 
     Whole blocks and unsigned offsets leave the loop no branches, which makes it 7 times as fast.
     """
-    for step in range(min(end - start + _BLOCK - 1 & -_BLOCK, len(source) - start, len(target) - at)):
+    for step in range(
+        min(end - start + _BLOCK - 1 & -_BLOCK, len(source) - start, len(target) - at)
+    ):
         target[np.uint64(at + step)] = source[np.uint64(start + step)]
     return at + end - start

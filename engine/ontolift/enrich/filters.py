@@ -121,7 +121,7 @@ def name_keys(names: Iterable[str]) -> list[str]:
     """What the spellings of each name have in common."""
     words = split(list(names))
     edges = words.text_starts.tolist()
-    return [NAME_KEYS[words.blanked[start:end]] for start, end in pairwise(edges)]
+    return [NAME_KEYS[words.blanked(start, end)] for start, end in pairwise(edges)]
 
 
 def _name_key(blanked: str) -> str:

@@ -5,14 +5,13 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Hashes, Indexes, Mask, running_total
-from ontolift._support.hashes import NO_HASH, hash_step
-from ontolift._support.kernels import helper, kernel
+from ontolift._support.hashes import hash_step
+from ontolift._support.kernels import allocating_helper, kernel
 from ontolift._support.memo import Memo
 from ontolift._support.table import Table
 from ontolift.text.word_lists import word_rarities
@@ -70,9 +69,8 @@ class Split:
     gaps: NDArray[np.uint8]
     """The `Gap` before each word, and a STOP after the last."""
 
-    @cached_property
-    def blanked(self) -> str:
-        return str(self.blanked_codes.data, "utf-32-le")
+    def blanked(self, start: int, end: int) -> str:
+        return str(self.blanked_codes[start:end].data, "utf-32-le")
 
     def texts(self, starts: Indexes, ends: Indexes) -> list[str]:
         joined = self.joined
@@ -109,7 +107,7 @@ def split(
     """
     global _gap_kinds
     # The padding gives every character two neighbours on either side.
-    joined = "  " + "\n\n".join(texts) + "  "
+    joined = "\n\n".join(["", *texts, ""]).ljust(4)
     codes = code_points(joined)
     if is_word and _mend_broken_words(joined, codes, is_word):
         joined = str(codes.data, "utf-32-le", "surrogatepass")
@@ -134,7 +132,7 @@ def split(
 
 
 def code_points(text: str) -> Codes:
-    codes = np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), dtype=np.uint32)
+    codes = np.array([text]).view(np.uint32)[: len(text)]
     if not text.isascii():
         rare = codes[codes > 255]
         _learn(set(rare[KINDS[rare] == _UNKNOWN].tolist()))
@@ -151,46 +149,43 @@ def _cut(
     codes: Codes, kinds: Kinds, join_hyphens: bool
 ) -> tuple[Codes, Indexes, Indexes, Hashes, NDArray[np.uint8], Hashes]:
     """The blanked text; each word's start, end and hash; and the kind and hash of its gap."""
-    blanked, most = np.full(len(codes), SPACE, np.uint32), len(codes) // 2 + 1
-    starts, ends, gaps = (
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-        np.empty(most, np.uint8),
-    )
-    hashes, gap_hashes = np.empty(most, np.uint64), np.empty(most, np.uint64)
-    least = _FRACTION if join_hyphens else LETTER  # The thesis takes ½ for a letter.
-    count, at, end, gap_hash = 0, 2, 0, NO_HASH
-    while at < len(codes) - 2:
-        if kinds[codes[at]] < least or (not join_hyphens and _is_possessive(codes, kinds, at)):
-            gap_hash = hash_step(gap_hash, codes[at])
-            at += 1
-            continue
-        last, word_hash = codes[at - 1], NO_HASH
+    blanked = _blanked(codes, kinds, join_hyphens)
+    # Gaps and words take turns. A branch at each change would take twice as long.
+    ends, hashes = np.empty(len(codes) + 1, np.int64), np.empty(len(codes) + 1, np.uint64)
+    run, hash_, was_in_word = 0, np.uint64(0), 0
+    for at in range(len(codes)):
+        is_in_word = int(blanked[at] != SPACE)
+        ends[np.uint64(run)], hashes[np.uint64(run)] = at, hash_
+        hash_ = hash_step(hash_ & np.uint64(is_in_word ^ was_in_word) - np.uint64(1), codes[at] + 1)
+        run, was_in_word = run + (is_in_word ^ was_in_word), is_in_word
+    gaps = np.empty(run // 2 + 1, np.uint8)
+    for word in range(run // 2):
+        start, last = ends[2 * word], codes[ends[2 * word] - 1]
         # Numbers keep their inner points, as they do their commas in 1,25-dihydroxyvitamin D.
-        is_decimal = last == _POINT and kinds[codes[at - 2]] == kinds[codes[at]] == DIGIT
-        is_plain = at == end + 1 and (last in (SPACE, _DASH) or is_decimal)
-        starts[count], gaps[count], gap_hashes[count] = at, 0 if is_plain else _UNUSUAL, gap_hash
-        while kinds[codes[at]] >= least or (join_hyphens and _joins_letters(codes, kinds, at)):
-            blanked[at], word_hash = codes[at], hash_step(word_hash, codes[at])
-            at += 1
-        ends[count], hashes[count] = at, word_hash
-        count, end, gap_hash = count + 1, at, NO_HASH
-    return blanked, starts[:count], ends[:count], hashes[:count], gaps[: count + 1], gap_hashes
+        is_decimal = (kinds[codes[start - 2]] == DIGIT) & (kinds[codes[start]] == DIGIT)
+        is_plain = (last == SPACE) | (last == _DASH) | (last == _POINT) & is_decimal
+        gaps[word] = 0 if is_plain & (start == ends[2 * word - 1] + 1) else _UNUSUAL
+    starts, word_ends = ends[:run:2].copy(), ends[1:run:2].copy()
+    return blanked, starts, word_ends, hashes[1:run:2].copy(), gaps, hashes[:run:2]
 
 
-@helper
-def _is_possessive(codes: Codes, kinds: Kinds, at: int) -> bool:
-    return bool(
-        kinds[codes[at - 1]] == _APOSTROPHE
-        and codes[at] in (_SMALL_S, _CAPITAL_S)
-        and kinds[codes[at - 2]] >= LETTER > kinds[codes[at + 1]]
-    )
-
-
-@helper
-def _joins_letters(codes: Codes, kinds: Kinds, at: int) -> bool:
-    is_hyphen = kinds[codes[at]] == HYPHEN
-    return bool(is_hyphen and kinds[codes[at - 1]] == kinds[codes[at + 1]] == LETTER)
+@allocating_helper
+def _blanked(codes: Codes, kinds: Kinds, join_hyphens: bool) -> Codes:
+    own, blanked = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint32)
+    least = _FRACTION if join_hyphens else LETTER  # The thesis takes ½ for a letter.
+    for at in range(len(codes)):
+        own[at] = kinds[codes[at]]
+    for at in range(len(codes)):
+        blanked[at] = codes[at] if own[at] >= least else SPACE
+    for at in range(len(codes)):
+        if own[at] != (HYPHEN if join_hyphens else _APOSTROPHE):
+            continue
+        if join_hyphens and own[at - 1] == own[at + 1] == LETTER:
+            blanked[at] = codes[at]
+        is_before_s = codes[at + 1] in (_SMALL_S, _CAPITAL_S)
+        if not join_hyphens and is_before_s and own[at - 1] >= LETTER > own[at + 2]:
+            blanked[at + 1] = SPACE
+    return blanked
 
 
 def _mend_broken_words(text: str, codes: Codes, is_word: Callable[[str], bool]) -> bool:

@@ -7,16 +7,18 @@ the one whose initials explain the letters best.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import count
+from string import ascii_lowercase
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from ontolift._support.arrays import Indexes
 from ontolift._support.memo import Memo
-from ontolift.enrich.matching.brackets import claims_in
+from ontolift.enrich.matching.brackets import BRACKET, SHORT_END, TEXT, claims_in
 from ontolift.enrich.matching.letters import alignments, uses_of
-from ontolift.enrich.matching.passage import NO_SENSES, Batch, Passage, Reading, Senses, Spans
+from ontolift.enrich.matching.passage import NO_SENSES, Batch, Passage, Reading, Spans
 from ontolift.text.splitting import Split, split
 from ontolift.text.word_lists import FUNCTION_WORDS
 
@@ -33,6 +35,7 @@ _HEADS = frozenset(
     deficiency deficient infected bleeding toxicity hypertrophy dysfunction failure injury
     block""".split()
 )
+_BRACKET = re.compile(r"[()\[\]]")
 _HEAD = re.compile(r"[ -](\w+)")
 
 _BROADER_CONFIDENCE = 0.65
@@ -50,68 +53,73 @@ class ShortForms:
     """Those that the texts of a batch define, and their uses."""
 
     def __init__(self, batch: Batch) -> None:
-        self._batch, self._passages = batch, batch.passages
-        self._defined = definitions_in(batch.texts, batch.words.split)
-        self._long_forms: dict[tuple[int, str], str] = {}
-        for number, (short, start, end) in self._defined:
-            self._long_forms.setdefault((number, short), batch.texts[number][start:end])
-        singulars = [(number, _singular(short)) for number, short in self._long_forms]
-        self._shorts = sorted(one for one in {*self._long_forms, *singulars} if len(one[1]) > 1)
-        self._which, self._starts, self._ends = uses_of(self._shorts, batch.words.split)
+        self._batch = batch
+        self._numbers, self._shorts, self._long_starts, self._long_ends = _definitions(
+            batch.texts, batch.words.split
+        )
+        keys = list(zip(self._numbers, map(_SINGULARS.__getitem__, self._shorts), strict=True))
+        self._singulars = list(dict.fromkeys(keys))
+        """Each with the number of its text. They stand for their plurals too."""
+        self._singular_of = list(map(dict(zip(self._singulars, count())).__getitem__, keys))
+        uses = uses_of(self._singulars, batch.words.split)
+        is_long = np.array([len(short) > 1 for _, short in self._singulars], bool)
+        self._which, self._starts, self._ends = (column[is_long[uses[0]]] for column in uses)
 
     def resolve(self, batch: Batch) -> None:
         """A short form whose long form the ontology lacks means nothing that the ontology has."""
-        if not self._defined:
+        if not self._shorts:
             return
-        meanings: dict[tuple[int, str], Senses] = {}
-        for (number, (short, _, _)), senses in zip(self._defined, self._meanings(), strict=True):
-            if meanings.get(key := (number, _singular(short)), NO_SENSES) is NO_SENSES:
-                meanings[key] = senses
-        numbers = {key: batch.senses.number(senses) for key, senses in meanings.items()}
-        meant = np.array([numbers.get(key, -1) for key in self._shorts], np.int64)[self._which]
+        nothing, meanings = batch.senses.number(NO_SENSES), self._meanings()
+        meant = np.full(len(self._singulars), nothing)
+        known = (meanings != nothing).nonzero()[0][::-1]  # The first definition wins.
+        meant[np.take(self._singular_of, known)] = meanings[known]
         # A use displaces its own dictionary senses, but not a longer name.
-        spans = Spans(self._starts, self._ends, meant).at(meant >= 0).longest(batch.spans)
-        batch.spans = spans.at(spans.senses != batch.senses.number(NO_SENSES))
+        spans = Spans(self._starts, self._ends, meant[self._which]).longest(batch.spans)
+        batch.spans = spans.at(spans.senses != nothing)
 
     def longer_names(self) -> Iterator[tuple[Passage, Reading]]:
         """Names that go on: "growth hormone (GH) deficiency", "GH deficiency"."""
-        if not self._defined:
+        if not self._shorts:
             return
-        for number, (_, start, end) in self._defined:
-            passage = self._passages[number]
-            rest = _AFTER_BRACKET.match(passage.text, end)
+        batch, long_forms = self._batch, dict[tuple[int, str], str]()
+        for number, short, start, end in zip(
+            self._numbers, self._shorts, self._long_starts, self._long_ends, strict=True
+        ):
+            text = batch.texts[number]
+            long_forms.setdefault((number, short), text[start:end])
+            rest = _AFTER_BRACKET.match(text, end)
             if rest and rest[1] not in FUNCTION_WORDS and not rest[1].endswith("ed"):
-                name = f"{passage.text[start:end]} {rest[1]}"
+                passage, name = batch.passage(number), f"{text[start:end]} {rest[1]}"
                 yield passage, Reading(start, rest.end(1), [name])
                 if rest[2] and rest[2] not in FUNCTION_WORDS:
                     yield passage, Reading(start, rest.end(2), [f"{name} {rest[2]}"])
-        headed = self._batch.is_before(self._ends, _HEADS.__contains__)
-        places = self._batch.places(self._starts[headed], self._ends[headed])
+        headed = batch.is_before(self._ends, _HEADS.__contains__)
+        places = batch.places(self._starts[headed], self._ends[headed])
         for which, (passage, start, end) in zip(self._which[headed].tolist(), places, strict=True):
-            long, head = self._long_forms.get(self._shorts[which]), _HEAD.match(passage.text, end)
-            if long and head:
+            as_written = passage.number, passage.text[start:end]
+            long = long_forms.get(as_written) or long_forms.get(self._singulars[which])
+            if long and (head := _HEAD.match(passage.text, end)):
                 yield passage, Reading(start, head.end(), [f"{long} {head[1]}"])
 
-    def _meanings(self) -> Iterator[Senses]:
+    def _meanings(self) -> Indexes:
         """The senses of the name that ends each long form, if the rest only describes it."""
-        batch, spans = self._batch, self._batch.spans
-        offsets = [self._passages[number].offset for number, _ in self._defined]
-        ends = [
-            offset + one.long_end for offset, (_, one) in zip(offsets, self._defined, strict=True)
-        ]
-        heads = spans.ends.searchsorted(np.array(ends, np.int64) - 2)
-        columns = (np.append(column, batch.offsets[-1])[heads].tolist() for column in spans)
-        for (_, one), end, first, last, number in zip(self._defined, ends, *columns, strict=True):
-            start = end - (one.long_end - one.long_start)
-            if last > end or 2 * (last - first) < end - start:
-                yield NO_SENSES
-            elif not (rest := batch.words.split.blanked[start:first].lower().split()):
-                yield batch.senses.values[number]
-            elif _NOT_DESCRIPTIVE.isdisjoint(rest):
-                senses = batch.senses.values[number]
-                yield replace(senses, is_approximate=True, confidence=_BROADER_CONFIDENCE)
-            else:
-                yield NO_SENSES
+        batch, table, split = self._batch, self._batch.senses, self._batch.words.split
+        starts, ends = batch.offsets[self._numbers] + [self._long_starts, self._long_ends]
+        meanings = np.full(len(starts), table.number(NO_SENSES))
+        if not len(batch.spans.ends):
+            return meanings
+        heads = batch.spans.at(batch.spans.ends.searchsorted(ends - 2) % len(batch.spans.ends))
+        is_last = (ends - 2 <= heads.ends) & (heads.ends <= ends)
+        is_head = is_last & (2 * (heads.ends - heads.starts) >= ends - starts)
+        is_whole = is_head & (heads.starts <= starts)
+        meanings[is_whole] = heads.senses[is_whole]
+        for at in (is_head & ~is_whole).nonzero()[0].tolist():
+            senses = table.values[heads.senses[at]]
+            if rest := split.blanked(starts[at], heads.starts[at]).lower().split():
+                broader = replace(senses, is_approximate=True, confidence=_BROADER_CONFIDENCE)
+                senses = broader if _NOT_DESCRIPTIVE.isdisjoint(rest) else NO_SENSES
+            meanings[at] = table.number(senses)
+        return meanings
 
 
 def _singular(short: str) -> str:
@@ -119,32 +127,36 @@ def _singular(short: str) -> str:
 
 
 def find_definitions(text: str) -> list[Definition]:
-    return [definition for _, definition in definitions_in([text], split([text]))]
+    return list(map(Definition, *_definitions([text], split([text]))[1:]))
 
 
-def definitions_in(texts: Sequence[str], words: Split) -> list[tuple[int, Definition]]:
-    """Each with the number of its text. A bracket's first claim that holds is its definition."""
+def _definitions(texts: Sequence[str], words: Split) -> tuple[Sequence[Any], ...]:
+    """Columns: the number of the text, and a `Definition`. A bracket's first good claim counts."""
     claims = claims_in(words)
-    if not len(claims):
-        return []
     starts, bounds = alignments(claims, words)
-    found, counts, offsets = [], [0] * len(texts), words.text_starts.tolist()
-    settled = -1
-    for claim, (low, high) in zip(claims.tolist(), pairwise(bounds), strict=True):
-        number, bracket, inside_end, short_start, short_end, start, end = claim
-        text, offset = texts[number], offsets[number]
-        short = text[short_start - offset : short_end - offset]
-        if bracket == settled or not (low < high or short.isupper()) or not _IS_SHORT_FORM[short]:
+    has_small_letter = words.is_at(ascii_lowercase, claims[:, SHORT_END] - 1)
+    may_hold = (bounds[1:] > bounds[:-1]) | ~has_small_letter
+    claims[:, BRACKET:] -= words.text_starts[claims[:, TEXT], None]
+    columns = np.column_stack([claims, bounds[:-1], bounds[1:]])[may_hold].T.tolist()
+    found, counts, settled = [], [0] * len(texts), (0, -1)
+    for number, at, inside_end, short_start, short_end, start, end, low, high in zip(
+        *columns, strict=True
+    ):
+        text = texts[number]
+        short = text[short_start:short_end]
+        if (number, at) == settled or not _IS_SHORT_FORM[short]:
             continue
-        at, end = bracket - offset, end - offset
-        if not text[at - 1].isspace() and not _is_shouted(text[at + 1 : inside_end - offset]):
+        if not text[at - 1].isspace() and not _is_shouted(text[at + 1 : inside_end]):
             continue
-        length = _long_form_length(short, text[start - offset : end], starts[low:high])
+        before = text[start:end]
+        length = _long_form_length(short, before, starts[low:high]) or _shuffled_length(
+            short, before
+        )
         is_whole = end <= at or end - length == at + 1  # In brackets, it must begin with them.
         if length and is_whole and counts[number] < _MOST_DEFINITIONS:
-            found.append((number, Definition(short, end - length, end)))
-            settled, counts[number] = bracket, counts[number] + 1
-    return found
+            found.append((number, short, end - length, end))
+            settled, counts[number] = (number, at), counts[number] + 1
+    return tuple(map(list, zip(*found, strict=True))) or ([],) * 4
 
 
 def _is_shouted(inside: str) -> bool:
@@ -167,17 +179,23 @@ def _long_form_length(short: str, words: str, starts: list[int]) -> int:
         ):
             start = locant.start()
         long = words[start:]
-        is_balanced = long.count("(") == long.count(")") and long.count("[") == long.count("]")
-        if is_balanced and len(long) > len(short) + 1 and short not in long.split():
+        is_circular = short in long and short in long.split()
+        if len(long) > len(short) + 1 and not is_circular and _is_balanced(long):
             return len(long)
-    return _shuffled_length(short, words)
+    return 0
+
+
+def _is_balanced(long: str) -> bool:
+    return not _BRACKET.search(long) or all(long.count(a) == long.count(b) for a, b in ("()", "[]"))
 
 
 def _shuffled_length(short: str, before: str) -> int:
     """Initials may keep the order of another language or wording: "Task Force Report (RTF)"."""
-    words = before.split(" ")[-len(short) :]
+    words = before.rsplit(" ", len(short))[-len(short) :]
+    if not short.isupper() or words[0][:1].upper() not in short:
+        return 0
     initials = sorted(word[:1].upper() for word in words if word not in FUNCTION_WORDS)
     return len(" ".join(words)) if len(short) > 1 and initials == sorted(short) else 0
 
 
-_IS_SHORT_FORM = Memo(_is_short_form)
+_IS_SHORT_FORM, _SINGULARS = Memo(_is_short_form), Memo(_singular)

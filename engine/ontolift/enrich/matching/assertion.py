@@ -116,8 +116,6 @@ def _apply_cue(passage: Passage, word: str, start: int) -> int:
             scope = []
         else:
             scope = _following(passage, start, cue.end(), at_once=direction == "next")
-            _, ends, _ = passage.columns
-            scope = [at for at in scope if not _QUALIFIES_ANOTHER.match(text, ends[at])]
         passage.mark(scope, attribute)
         return cue.end()
     is_suffix = word in ("free", "negative") and before.endswith("-")
@@ -139,26 +137,28 @@ def _is_nitric_oxide(passage: Passage, start: int, end: int) -> bool:
 
 def _following(passage: Passage, cue: int, position: int, *, at_once: bool) -> Sequence[int]:
     """The spans of the list that follows a cue: "no [fever], [cough] or [rash]"."""
-    text, (starts, ends, _) = passage.text, passage.columns
-    first = bisect_left(starts, position)
-    if first == len(starts) or starts[first] - position > LONGEST_GAP:
+    text, (starts, ends, own) = passage.text, passage.columns
+    first = bisect_left(starts, position, own.start, own.stop)
+    if first == own.stop or starts[first] - position > LONGEST_GAP:
         return []
     lead = text[position : starts[first]]
     if lead == "-":
-        return [first] if text[cue] in "nN" and position - cue == len("non") else []
+        is_prefix = text[cue] in "nN" and position - cue == len("non")
+        return [first] if is_prefix and not _QUALIFIES_ANOTHER.match(text, ends[first]) else []
     has_bullets = lead.startswith(":") and _BULLET.match(lead, 1)
     if not (has_bullets or _LEADS[lead, at_once]):
         return []
 
     gaps: list[Joint] = []
-    for at in range(first + 1, min(len(starts), first + _LONGEST_LIST)):
+    for at in range(first + 1, min(own.stop, first + _LONGEST_LIST)):
         between = text[ends[at - 1] : min(starts[at], ends[at - 1] + LONGEST_GAP + 1)]
         gap = Joint.OR if has_bullets and _BULLET.match(between) else _GAPS[between]
         is_new_clause = between.startswith(", and") and Joint.COMMA not in gaps
         if gap is Joint.END or is_new_clause or _closes_bracket(text[cue : starts[at]]):
             break
         gaps.append(gap)
-    return range(first, first + 1 + _sure_gaps(text, cue, ends[first + len(gaps)], gaps, at_once))
+    last = first + (len(gaps) and _sure_gaps(text, cue, ends[first + len(gaps)], gaps, at_once))
+    return [at for at in range(first, last + 1) if not _QUALIFIES_ANOTHER.match(text, ends[at])]
 
 
 def _sure_gaps(text: str, cue: int, end: int, gaps: list[Joint], at_once: bool) -> int:
@@ -177,9 +177,9 @@ def _sure_gaps(text: str, cue: int, end: int, gaps: list[Joint], at_once: bool) 
 
 def _preceding(passage: Passage, cue: int, end: int, *, is_label: bool = False) -> Sequence[int]:
     """The spans of the list that a cue follows: "[fever] and [rash] were absent"."""
-    text, (starts, ends, _) = passage.text, passage.columns
-    first = last = bisect_right(ends, cue) - 1
-    if last < 0 or end - ends[last] > LONGEST_GAP:
+    text, (starts, ends, own) = passage.text, passage.columns
+    first = last = bisect_right(ends, cue, own.start, own.stop) - 1
+    if last < own.start or end - ends[last] > LONGEST_GAP:
         return []
     tail = text[ends[last] : end]
     words = _TOKEN.findall(tail.lower())
@@ -187,7 +187,7 @@ def _preceding(passage: Passage, cue: int, end: int, *, is_label: bool = False) 
         return []
 
     is_list = False
-    while first > max(0, last + 1 - _LONGEST_LIST):
+    while first > max(own.start, last + 1 - _LONGEST_LIST):
         between = text[max(ends[first - 1], starts[first] - LONGEST_GAP - 1) : starts[first]]
         gap = _GAPS[between]
         is_one_subject = gap is Joint.AND and (not words or {"is", "was"} & set(words))
@@ -291,7 +291,8 @@ def _about_relative(passage: Passage, start: int, end: int) -> Sequence[int]:
     reach = cue.end() + 3 * LONGEST_GAP
     stop = _BACK_TO_PATIENT.search(text, cue.end() + len(":\n"), reach)
     edges = cue.end(), stop.start() if stop else reach
-    return range(*(bisect_left(passage.columns[0], edge) for edge in edges))
+    starts, _, own = passage.columns
+    return range(*(bisect_left(starts, edge, own.start, own.stop) for edge in edges))
 
 
 _LEADS, _GAPS = Memo(_is_lead), Memo(_gap)

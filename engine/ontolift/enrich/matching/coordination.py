@@ -21,7 +21,6 @@ _ITEM_BEFORE = re.compile(rf"(?<![\w-])({_ITEM})-?(?:,|,?\s{_CONJUNCTION})\s\Z")
 _ITEM_AFTER = re.compile(rf"(?:,?\s{_CONJUNCTION}|,)\s({_ITEM})")
 _LIST_GOES_ON = re.compile(rf"(?:,\s{_ITEM}){{0,3}},?\s{_CONJUNCTION}\s")
 _LABEL = re.compile(r"[A-Z]\d{0,2}|\d{1,2}[A-Za-z]?|[IVX]{1,4}|alpha|beta|gamma|[α-ω]")
-_LONGEST_LABEL = len("alpha")
 _MOST_ITEMS = 5
 _REACH, _NEAR = 40, 20
 """In characters: from a name back to its item, and on to its conjunction."""
@@ -32,8 +31,10 @@ def lists_in(batch: Batch, dictionary: Dictionary) -> Iterator[tuple[Passage, li
     words, spans = batch.words, batch.spans
     places = words.split.starts, words.split.ends, spans.starts, spans.ends
     closing, opening = _beside_conjunctions(words.records, *places)
-    closing = closing[dictionary.may_join(words, closing)]
-    for names, readings_of in ((closing[:, -1], _readings_before), (opening, _readings_after)):
+    closing = closing[dictionary.may_join(words, closing), -1]
+    opening, last, may_hold_of = opening.T
+    opening = opening[(may_hold_of > 0) | words.passing(_is_label, last)]
+    for names, readings_of in ((closing, _readings_before), (opening, _readings_after)):
         for passage, start, end in batch.places(spans.starts[names], spans.ends[names]):
             readings = readings_of(passage.text, start, end)
             if items := list(takewhile(partial(_lacks_words, passage), readings)):
@@ -47,9 +48,9 @@ def _beside_conjunctions(
     """The names of several words right after a conjunction, and those shortly before one.
 
     A row of the first has the words in which an item may begin, the name's words but its first,
-    and the name's position.
+    and the name's position. One of the second has that, its last word, and if it may hold an "of".
     """
-    closing, opening, span = [(0, 0, 0, 0, 0)], [0], 0
+    closing, opening, span = [(0, 0, 0, 0, 0)], [(0, 0, 0)], 0
     for word in range(len(records)):
         if not records[word]["flags"] & CONJUNCTION:
             continue
@@ -64,11 +65,11 @@ def _beside_conjunctions(
         if span and 0 < word_starts[word] - ends[span - 1] < _NEAR:
             first = _word_from(word_starts, word, starts[span - 1])
             last = _word_from(word_starts, word, ends[span - 1]) - 1
-            may_be_item = word_ends[last] - word_starts[last] <= _LONGEST_LABEL
+            may_hold_of = False
             for inner in range(first + 1, last):
-                may_be_item |= records[inner]["flags"] & FUNCTION > 0
-            if first < last and may_be_item:
-                opening.append(span - 1)
+                may_hold_of |= records[inner]["flags"] & FUNCTION > 0
+            if first < last:
+                opening.append((span - 1, last, int(may_hold_of)))
     return np.array(closing, np.int64)[1:], np.array(opening, np.int64)[1:]
 
 
@@ -80,6 +81,10 @@ def _word_from(starts: Indexes, near: int, offset: int) -> int:
     while near and starts[near - 1] >= offset:
         near -= 1
     return near
+
+
+def _is_label(word: str) -> bool:
+    return bool(_LABEL.fullmatch(word))
 
 
 def _lacks_words(passage: Passage, item: Reading) -> bool:
@@ -108,14 +113,14 @@ def _readings_before(text: str, start: int, end: int) -> Iterator[Reading]:
 def _readings_after(text: str, start: int, end: int) -> Iterator[Reading]:
     """The items in "hepatitis B and C" or "cancer of the breast and ovary", with their stem."""
     stem, _, last = " ".join(text[start:end].split()).rpartition(" ")
-    is_label = bool(_LABEL.fullmatch(last))
+    is_label = _is_label(last)
     ends_in_item = stem and (is_label or stem.endswith((" of", " of the")))
     if not (ends_in_item and _LIST_GOES_ON.match(text, end)):
         return
     position = end
     for _ in range(_MOST_ITEMS):
         item = _ITEM_AFTER.match(text, position)
-        if not item or is_label != bool(_LABEL.fullmatch(item[1])):
+        if not item or is_label != _is_label(item[1]):
             return
         position = item.end()
         yield Reading(item.start(1), position, [f"{stem} {item[1]}"])

@@ -9,7 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from ontolift._support.arrays import Indexes, Mask, expand_ranges
+from ontolift._support.arrays import Hashes, Indexes, Mask, expand_ranges
+from ontolift._support.hashes import NO_HASH, hash_step
 from ontolift._support.kernels import helper, kernel
 from ontolift._support.memo import BatchCache
 from ontolift.enrich.matching import misspellings
@@ -56,7 +57,6 @@ _SURE_WORDS = 5
 _NO_SENSES, _IDIOM = 0, 1
 """Their numbers in each table of senses."""
 _OPENING, _CLOSING = map(ord, "()")
-_MIX = np.cumprod(np.full(5, 0x9E3779B97F4A7C15, np.uint64)).view(np.int64)
 
 _Words = tuple[NDArray[Any], NDArray[np.uint8], Indexes, Indexes]
 """Records, gaps, starts and ends."""
@@ -91,9 +91,7 @@ class Dictionary:
         split, found = words.split, []
         columns = words.records, split.gaps, split.starts, split.ends
         for number, hits in enumerate(self._scan(words)):
-            is_choosy = self.match == "normal" and number == 0
-            uses = _uses(hits, columns, split.codes, KINDS, is_choosy, number)
-            hashes = (uses[:, 2:] @ _MIX).view(np.uint64)
+            uses, hashes = _uses(hits, columns, split.codes, KINDS, self._is_choosy(number), number)
             senses = table.numbers(hashes, partial(self._senses_of, number, uses))
             found.append(Spans(uses[:, 0], uses[:, 1], senses).at(senses != _NO_SENSES))
         spans = Spans.longest(*reversed(found))
@@ -132,8 +130,12 @@ class Dictionary:
 
     def _scan(self, words: HashedWords) -> list[Indexes]:
         """Each lexicon's hits. A rare word that is in none of them may be a misspelling."""
-        longest, everywhere = LONGEST_NAME[self.match], np.arange(len(words.records))
-        found = [lexicon.scan(words, everywhere, longest) for lexicon in self._lexicons]
+
+        def scan(number: int, firsts: Indexes) -> Indexes:
+            unless = ORDINARY * self._is_choosy(number)
+            return self._lexicons[number].scan(words, firsts, LONGEST_NAME[self.match], unless)
+
+        found = [scan(at, np.arange(len(words.records))) for at in range(len(self._lexicons))]
         is_suspect = words.flagged(RARE)
         for hits in found:
             is_suspect[expand_ranges(hits[:, 0], hits[:, 1])[1]] = False
@@ -145,21 +147,22 @@ class Dictionary:
             return found
         words.correct(suspects[slips], [corrections[written[at]] for at in slips])
         near = np.unique((suspects[slips, None] - np.arange(_WORDS_BEFORE_SLIP + 1)).clip(0))
-        return [
-            np.concatenate([hits, lexicon.scan(words, near, longest)])
-            for lexicon, hits in zip(self._lexicons, found, strict=True)
-        ]
+        return [np.concatenate([hits, scan(at, near)]) for at, hits in enumerate(found)]
+
+    def _is_choosy(self, lexicon: int) -> bool:
+        """Whether plain English is kept from matching its names."""
+        return self.match == "normal" and lexicon == 0
 
     def _senses_of(self, number: int, uses: Indexes, new: Indexes) -> list[Senses]:
         """For some rows of `_uses`, all in one lexicon."""
-        named = self._lexicons[number].entries_at(uses[new, 3])
+        named = self._lexicons[number].entries_at(uses[new, 2])
         if self._admitted:
             admitted = self._admitted({entry.concept for some in named for entry in some})
             named = [
                 [one for one in some if one.concept in admitted or one.standing == Standing.IDIOM]
                 for some in named
             ]
-        return list(map(partial(self._fitting, number), named, *uses[new, 4:].T.tolist()))
+        return list(map(partial(self._fitting, number), named, *uses[new, 3:].T.tolist()))
 
     def _fitting(
         self, number: int, entries: list[Entry], spelling: int, capitals: int, form: int
@@ -176,13 +179,13 @@ class Dictionary:
 @kernel
 def _uses(
     hits: Indexes, words: _Words, codes: Codes, kinds: Kinds, is_choosy: bool, lexicon: int
-) -> Indexes:
-    """A row for each hit that may be meant: its start and end, and all that decides its senses.
+) -> tuple[Indexes, Hashes]:
+    """A row for each hit that may be meant, and a hash of all that decides its senses.
 
-    That is the lexicon, the place in it, the spelling, the capitals and the form.
+    A row is the start, the end, the place in the lexicon, the spelling, the capitals and the form.
     """
     records, _, starts, ends = words
-    uses, count = np.empty((len(hits), 7), np.int64), 0
+    uses, hashes, count = np.empty((len(hits), 6), np.int64), np.empty(len(hits), np.uint64), 0
     for hit in range(len(hits)):
         first, last = hits[hit, 0], hits[hit, 1] - 1
         spelling, capitals, shared, some = 0, 0, -1, 0
@@ -202,11 +205,13 @@ def _uses(
                 depth += int(codes[at] == _OPENING) - int(codes[at] == _CLOSING)
             end += int(depth > 0)
         form = _form(words, first, last) | (IS_MISSPELT if some & CORRECTED else 0)
-        uses[count, 0], uses[count, 1], uses[count, 2] = start, end, lexicon
-        uses[count, 3], uses[count, 4] = hits[hit, 2], spelling & 0xFFFFFFFF
-        uses[count, 5], uses[count, 6] = capitals & 0xFFFF, form
+        uses[count, 0], uses[count, 1], uses[count, 2] = start, end, hits[hit, 2]
+        uses[count, 3], uses[count, 4] = spelling & 0xFFFFFFFF, capitals & 0xFFFF
+        uses[count, 5], hashes[count] = form, hash_step(NO_HASH, lexicon)
+        for column in range(2, 6):
+            hashes[count] = hash_step(hashes[count], uses[count, column])
         count += 1
-    return uses[:count]
+    return uses[:count], hashes[:count]
 
 
 @helper
@@ -218,7 +223,7 @@ def _is_plain_english(
     head, tail = _flags(words, first), _flags(words, last)
     is_spaced = kinds[codes[starts[last] - 1]] != HYPHEN
     is_phrase = last == first + 1 and is_spaced and (head | tail) & FUNCTION != 0
-    if shared & ORDINARY and (first == last or is_phrase):
+    if shared & ORDINARY and is_phrase:
         return True
     if head & CAPITALS_ONLY:  # "NO" is nitric oxide, but not in "NO FEVER".
         return first == last and head & FUNCTION != 0 and _in_shouted_line(words, first)

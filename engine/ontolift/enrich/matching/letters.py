@@ -83,14 +83,14 @@ def _uses(
     return np.array(found, np.int64)[1:]
 
 
-def alignments(claims: Indexes, split: Split) -> tuple[list[int], list[int]]:
+def alignments(claims: Indexes, split: Split) -> tuple[list[int], Indexes]:
     """The offsets from which each claim's words spell out its short form, and their bounds.
 
     Those for all its letters come first; then the better fits, and of equal ones the shorter.
     """
     claim, cost, start = _alignments(claims, split.codes, KINDS, SMALL, _MINOR_WORDS).T
     starts = start[np.lexsort((-start, cost, claim))].astype(np.int64)
-    return starts.tolist(), claim.searchsorted(np.arange(len(claims) + 1)).tolist()
+    return starts.tolist(), claim.searchsorted(np.arange(len(claims) + 1))
 
 
 @kernel

@@ -98,12 +98,12 @@ class Lexicon:
         place = self.word_keys.searchsorted(np.uint64(word_key))
         return word_key in self.word_keys[place : place + 1].tolist()
 
-    def scan(self, words: HashedWords, firsts: Indexes, longest: int) -> Indexes:
-        """Every name that begins at these words, overlapping ones included.
+    def scan(self, words: HashedWords, firsts: Indexes, longest: int, unless: int) -> Indexes:
+        """Every name that begins at these words, `unless` it is one word with such a flag.
 
         A row is its first word, the word after it, and the place of its first entry.
         """
-        hits, keys = _scan(firsts, words.records, words.split.gaps, longest, self.sieve)
+        hits, keys = _scan(firsts, words.records, words.split.gaps, longest, unless, self.sieve)
         hits[:, 2] = places = first_places(keys, self.keys)
         return hits.compress(self.keys.take(places, mode="clip") == keys, axis=0)
 
@@ -126,6 +126,7 @@ def _scan(
     records: NDArray[Any],
     gaps: NDArray[np.uint8],
     longest: int,
+    unless: int,
     sieve: Hashes,
 ) -> tuple[Indexes, Hashes]:
     """The phrases that pass the sieve, and their keys.
@@ -146,11 +147,11 @@ def _scan(
         for at in range(live):
             key, first = phrases[at], firsts[at]
             likely[count, 0], likely[count, 1], keys[count] = first, first + length, key
-            count += _holds(blocks[at], key, _WHOLE)
+            count += _holds(blocks[at], key, _WHOLE) * int(not records[first]["flags"] & unless)
             gap, word = gaps[first + length], records[min(first + length, len(records) - 1)]
             firsts[growing], phrases[growing] = first, extended(key, gap, word)
             growing += _holds(blocks[at], key, _BEGINNING) * int(gap != Gap.STOP)
-        live = growing
+        live, unless = growing, 0
         if not live:
             break
     return likely[:count], keys[:count]

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -173,7 +173,10 @@ class Batch:
 
     @property
     def passages(self) -> list["Passage"]:
-        return list(map(Passage, self.texts, self.offsets.tolist(), count(), repeat(self)))
+        return list(map(self.passage, range(len(self.texts))))
+
+    def passage(self, number: int) -> "Passage":
+        return Passage(self.texts[number], self.offsets.item(number), number, self)
 
     def column(self, field: str, dtype: DTypeLike = object) -> NDArray[Any]:
         """A field of each span's `Senses`."""
@@ -187,7 +190,7 @@ class Batch:
             for start, end, number in zip(
                 *(one.tolist() for one in self.spans.at(new)), strict=True
             ):
-                text, blanked = split.joined[start:end], split.blanked[start:end]
+                text, blanked = split.joined[start:end], split.blanked(start, end)
                 yield replace(self.senses.values[number], written=text, blanked=blanked)
 
         hashes = _hashes(starts, ends, senses, split.codes, split.blanked_codes)
@@ -241,11 +244,10 @@ class Passage(Struct):
     batch: Batch
 
     @property
-    def columns(self) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
-        """The start, end and number of senses of each span."""
-        bounds, starts, ends, senses = self.batch._local
-        own = slice(bounds[self.number], bounds[self.number + 1])
-        return starts[own], ends[own], senses[own]
+    def columns(self) -> tuple[Sequence[int], Sequence[int], range]:
+        """The start and end of the batch's spans, each in its text; and the positions of ours."""
+        bounds, starts, ends, _ = self.batch._local
+        return starts, ends, range(bounds[self.number], bounds[self.number + 1])
 
     @property
     def spans(self) -> list[Span]:
@@ -253,28 +255,28 @@ class Passage(Struct):
 
     def overlapping(self, start: int, end: int) -> list[Span]:
         """The spans that reach into a stretch."""
-        (starts, ends, senses), values = self.columns, self.batch.senses.values
+        (_, starts, ends, senses), values = self.batch._local, self.batch.senses.values
         return [Span(starts[at], ends[at], values[senses[at]]) for at in self.positions(start, end)]
 
     def positions(self, start: int, end: int) -> range:
-        """In `columns`, of the spans that reach into a stretch."""
-        starts, ends, _ = self.columns
-        return range(bisect_right(ends, start), bisect_left(starts, end))
+        """In the batch, of the spans that reach into a stretch."""
+        bounds, starts, ends, _ = self.batch._local
+        low, high = bounds[self.number], bounds[self.number + 1]
+        return range(bisect_right(ends, start, low, high), bisect_left(starts, end, low, high))
 
     def has_span(self, start: int, end: int) -> bool:
         return any((span.start, span.end) == (start, end) for span in self.overlapping(start, end))
 
     def blanked(self, start: int, end: int) -> str:
         """A stretch of the text, with a space for each character that is in no word."""
-        return self.batch.words.split.blanked[self.offset + start : self.offset + end]
+        return self.batch.words.split.blanked(self.offset + start, self.offset + end)
 
     def add(self, start: int, end: int, senses: Senses) -> None:
         self.batch._added.append((self.offset + start, self.offset + end, senses))
 
     def remove(self, start: int, end: int) -> None:
         """The spans that reach into a stretch."""
-        first = self.batch._local[0][self.number]
-        self.batch._removed += [first + at for at in self.positions(start, end)]
+        self.batch._removed += self.positions(start, end)
 
     def adopt(self, reading: Reading, senses: Mapping[str, Senses]) -> bool:
         """Put a reading in place of the spans in it, unless it has no senses or cuts a name."""
@@ -290,4 +292,4 @@ class Passage(Struct):
     def mark(self, positions: Iterable[int], field: str) -> None:
         """Make a field true in the mentions of these spans."""
         for at in positions:
-            self.batch.marks.setdefault(self.offset + self.columns[0][at], {})[field] = True
+            self.batch.marks.setdefault(self.offset + self.batch._local[1][at], {})[field] = True

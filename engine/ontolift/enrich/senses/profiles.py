@@ -131,7 +131,7 @@ def _name_words(concept: Concept) -> list[str]:
 
 
 def _paired(owners: Indexes, stems: NDArray[Any]) -> Indexes:
-    return owners << STEM_BITS | stems.view(np.int64)
+    return np.asarray(owners << STEM_BITS | stems.view(np.int64))
 
 
 def _dampened(size: int, owners: Indexes, stems: Indexes, tenths: Indexes) -> Pieces:

@@ -31,7 +31,7 @@ def normalised(
 
 @kernel
 def dots(few: Indexes, owners: Indexes, many: Pieces, vectors: Pieces) -> Indexes:
-    """The product of each of `few` with the sum of a list in `many`. All are places in `vectors`."""
+    """The product of each of `few` with the sum of its list in `many`: places in `vectors`."""
     rows, bounds = vectors
     products, sums = np.zeros(len(few), np.int64), empty_slots(0)
     for number, owner in enumerate(owners):
