@@ -58,7 +58,7 @@ class Assembler:
         if self._expander.reads_documents or self._settings.decay != 1:
             self.fill(documents, mentions, tokens=True)
             return _JSON.encode_lines(list(map(shaped, documents)))
-        stated, records = _JSON.encode(self._provenance.abridged().to_record()), []
+        stated, lines = _JSON.encode(self._provenance.abridged().to_record()), list[bytes]()
         made = Raw(_JSON.encode(stated.decode()) if as_rows else stated)
         batch, meanings = mentions.batch, mentions.meanings()
         texts = Pieces.of(list(map(_JSON.encode, batch.texts)))
@@ -74,8 +74,8 @@ class Assembler:
             record["text"], record["mentions"] = Raw(text), Raw(own)
             record["hypernyms"], record["tokens"] = Raw(above), Raw(tokens)
             record["enrichment"] = made
-            records.append(record)
-        return _JSON.encode_lines(records)
+            lines += _JSON.encode(record), b"\n"
+        return b"".join(lines)
 
     def _tokens(self, batch: Batch, meanings: Indexes) -> list[memoryview]:
         table, numbers = batch.words.table, batch.words.numbers

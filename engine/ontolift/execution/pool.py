@@ -6,19 +6,23 @@ import logging
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, TypeVar
 
 from ontolift._support.imports import claim_process
 from ontolift_loaders.errors import InputError, OntoliftError, collecting_warnings
+from ontolift_loaders.io import needing_room
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,42 +47,49 @@ def collect_garbage_rarely() -> None:
 def run_in_pool(
     job: Callable[[Item], Result], items: Iterable[Item], jobs: int, *, ordered: bool
 ) -> Iterator[Answer[Result]]:
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (pickle.dumps(job),))
-    _widen_pipes(pool)
-    running: list[Future[Answer[Result]]] = []
+    """Items and answers travel in a few files, used over again. Pipes would copy each five times."""
+    running: dict[Future[None], Path] = {}
 
     def until_left(most: int) -> Iterator[Answer[Result]]:
         while len(running) > most:
-            future = running[0] if ordered else wait(running, None, FIRST_COMPLETED).done.pop()
-            running.remove(future)
-            yield future.result()
+            done = running if ordered else wait(running, None, FIRST_COMPLETED).done
+            future = next(iter(done))
+            future.result()
+            free.append(running.pop(future))
+            yield _taken(free[-1])
 
-    try:
+    with TemporaryDirectory(prefix="ontolift-", ignore_cleanup_errors=True) as folder:
+        free = [Path(folder, str(number)) for number in range(2 * jobs + 1)]
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(jobs, context, _start_worker, (pickle.dumps(job), folder))
         try:
-            for item in items:
-                with _holding_back_ctrl_c(), _hiding_main():
-                    running.append(pool.submit(_work, item))
-                yield from until_left(2 * jobs)
-        except InputError:
-            yield from until_left(0)  # What came before a bad record is still wanted.
-            raise
-        yield from until_left(0)
-    except BrokenProcessPool as error:
-        raise OntoliftError(
-            "A worker was killed, perhaps for memory. Try fewer `jobs=`."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+            try:
+                for item in items:
+                    _put(item, parcel := free.pop())
+                    with _holding_back_ctrl_c(), _hiding_main():
+                        running[pool.submit(_work, parcel)] = parcel
+                    yield from until_left(2 * jobs)
+            except InputError:
+                yield from until_left(0)  # What came before a bad record is still wanted.
+                raise
+            yield from until_left(0)
+        except BrokenProcessPool as error:
+            raise OntoliftError(
+                "A worker was killed, perhaps for memory. Try fewer `jobs=`."
+            ) from error
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _widen_pipes(pool: Any) -> None:
-    """Or a worker waits for its parent after each 64 kB of an answer. Only Linux can."""
-    with suppress(ImportError, AttributeError, OSError):
-        import fcntl
+def _put(value: object, parcel: Path) -> None:
+    """Over what is there, since new pages cost more than the copy."""
+    with needing_room(parcel), parcel.open("r+b" if parcel.exists() else "wb") as file:
+        pickle.dump(value, file)
 
-        for queue in (pool._call_queue, pool._result_queue):
-            fcntl.fcntl(queue._reader, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+def _taken(parcel: Path) -> Any:
+    with parcel.open("rb") as file:
+        return pickle.load(file)
 
 
 def answer(pickled_job: bytes, item: Any) -> Answer[Any]:
@@ -90,8 +101,8 @@ def answer(pickled_job: bytes, item: Any) -> Answer[Any]:
 _unpickled = lru_cache(maxsize=1)(pickle.loads)
 
 
-def _work(item: Any) -> Answer[Any]:
-    return answer(_pickled_job, item)
+def _work(parcel: Path) -> None:
+    _put(answer(_pickled_job, _taken(parcel)), parcel)
 
 
 @contextmanager
@@ -117,18 +128,19 @@ def _hiding_main() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
-def _start_worker(pickled_job: bytes) -> None:
+def _start_worker(pickled_job: bytes, folder: str) -> None:
     global _pickled_job
     _pickled_job = pickled_job  # Loaded with the first item, where an error can be passed on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C for all.
     logging.disable()  # It also shows the warnings.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[folder], daemon=True).start()
     claim_process()
     collect_garbage_rarely()
     atexit.register(os._exit, 0)  # Freeing the caches one by one would take most of a second.
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(folder: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)

@@ -7,7 +7,7 @@ from typing import Any, Self
 SECTIONS = ("title", "abstract", "body", "keywords")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)  # A frozen one takes four times as long to make.
 class Document:
     """One reference or text."""
 
@@ -61,7 +61,7 @@ class Document:
         return self.title, self.abstract, self.body, "; ".join(self.keywords)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Deletion:
     """NLM's notice that the records with these PMIDs, if read before it, are withdrawn."""
 

@@ -175,7 +175,7 @@ def _file_records(
             for record in documents_in(source, reader):
                 if listed and isinstance(record, Document):
                     record = on_covidence_list(record, listed)
-                object.__setattr__(record, "file", file)  # A copy would cost a tenth of reading.
+                record.file = file
                 yield record
             if record is None:
                 warn(f"{path} holds no records.")

@@ -13,6 +13,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json")
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
 MAX_NESTING = 100
+_NESTED = (dict, list)
 
 
 def json_rows(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -43,7 +44,7 @@ def _decoded(source: Source, text: str, line: int) -> Any:
     except RecursionError:
         too_deep = True
     else:
-        too_deep = text.count("[") + text.count("{") > MAX_NESTING and _is_too_deep(value)
+        too_deep = _is_too_deep(value)
     if too_deep:
         problem = f"values are nested deeper than the limit of {MAX_NESTING}. Flatten them."
         raise source.error(problem, f"line {line}")
@@ -51,13 +52,13 @@ def _decoded(source: Source, text: str, line: int) -> Any:
 
 
 def _is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
+    level = [value] if isinstance(value, _NESTED) else []
     for _ in range(MAX_NESTING):
         level = [
             inner
             for outer in level
             for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list)
+            if isinstance(inner, _NESTED)
         ]
         if not level:
             return False
