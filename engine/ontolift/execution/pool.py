@@ -47,7 +47,7 @@ def collect_garbage_rarely() -> None:
 def run_in_pool(
     job: Callable[[Item], Result], items: Iterable[Item], jobs: int, *, ordered: bool
 ) -> Iterator[Answer[Result]]:
-    """Items and answers travel in a few files, used over again. Pipes would copy each five times."""
+    """Items and answers travel in a few reused files. A pipe would copy each five times."""
     running: dict[Future[None], Path] = {}
 
     def until_left(most: int) -> Iterator[Answer[Result]]:
@@ -134,6 +134,7 @@ def _start_worker(pickled_job: bytes, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C for all.
     logging.disable()  # It also shows the warnings.
     threading.Thread(target=_exit_with_parent, args=[folder], daemon=True).start()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The other cores have their workers.
     claim_process()
     collect_garbage_rarely()
     atexit.register(os._exit, 0)  # Freeing the caches one by one would take most of a second.
