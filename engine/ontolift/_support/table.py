@@ -100,6 +100,24 @@ class Table(Generic[V]):
             return places, pool.pieces
 
 
+def renumbered(numbers: Indexes, limit: int) -> tuple[Indexes, Indexes]:
+    """The distinct numbers, all below `limit`, as they first occur; and each one's place there."""
+    return _renumbered(numbers.astype(np.int32), limit)
+
+
+@kernel
+def _renumbered(numbers: Indexes, limit: int) -> tuple[Indexes, Indexes]:
+    seen, count = np.zeros(limit, np.int32), 0
+    distinct, places = np.empty(min(limit, len(numbers)), np.int64), np.empty_like(numbers)
+    for at in range(len(numbers)):
+        if not seen[numbers[at]]:
+            distinct[count] = numbers[at]
+            count += 1
+            seen[numbers[at]] = count
+        places[at] = seen[numbers[at]] - 1
+    return distinct[:count], places
+
+
 @kernel
 def _unfilled(numbers: Indexes, is_filled: Mask) -> Indexes:
     """Each of them once."""

@@ -7,8 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ontolift._support.kernels import kernel
-from ontolift._support.table import Table
+from ontolift._support.table import Table, renumbered
 from ontolift.classify.arrays import Array
 
 CONCEPT = "concept:"
@@ -37,7 +36,7 @@ class Atoms:
     @classmethod
     def among(cls, table: Table[str], numbers: Array) -> tuple[Self, Array]:
         """The atoms that have these numbers, and the place of each number among them."""
-        distinct, places = _renumbered(numbers.astype(np.int32), len(table.values))
+        distinct, places = renumbered(numbers, len(table.values))
         return cls(table, distinct), places
 
     @cached_property
@@ -70,17 +69,3 @@ class KnownAtoms:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._texts,)
-
-
-@kernel
-def _renumbered(numbers: Array, limit: int) -> tuple[Array, Array]:
-    """The distinct numbers, and each one's place among them."""
-    seen, count = np.zeros(limit, np.int32), 0
-    distinct, places = np.empty(min(limit, len(numbers)), np.int64), np.empty_like(numbers)
-    for at in range(len(numbers)):
-        if not seen[numbers[at]]:
-            distinct[count] = numbers[at]
-            count += 1
-            seen[numbers[at]] = count
-        places[at] = seen[numbers[at]] - 1
-    return distinct[:count], places

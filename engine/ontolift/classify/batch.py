@@ -1,11 +1,9 @@
 """The words and concepts of many documents as arrays, made once for features and reasons alike."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import chain, count, pairwise, repeat
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +15,7 @@ from ontolift._support.memo import Memo
 from ontolift._support.table import Table
 from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.atoms import CONCEPT, Atoms, atom_table
+from ontolift.concept_uses import Chain, ConceptUses
 from ontolift.enriched import EnrichedDocument
 from ontolift.text.words import stemmer
 
@@ -26,11 +25,15 @@ _UNSPACED = re.compile(
 )
 _TEXTS_AT_ONCE = 500
 _HYPHEN = ord("-")
-_NO_HYPERNYMS: Mapping[str, int] = {}
 _LINK = np.dtype([("atom", np.int32), ("steps", np.int32)])
 
 
 class Batch(tuple[EnrichedDocument, ...]):
+    @cached_property
+    def uses(self) -> ConceptUses:
+        """Where this is set, the documents need no mentions, but for the thesis's terms."""
+        return ConceptUses.of(self)
+
     @cached_property
     def wording(self) -> "Wording":
         return Wording(self)
@@ -78,36 +81,18 @@ class Wording:
 
 
 class Lifting:
-    """Each concept that some documents mention, in order, and its chain: itself and its hypernyms.
+    """Each concept that some documents mention, in order, and its chain: it and its hypernyms."""
 
-    A policy may give one concept other hypernyms in each document, so chains are shared only where
-    the documents share them.
-    """
-
-    def __init__(self, documents: Sequence[EnrichedDocument]) -> None:
+    def __init__(self, documents: Batch) -> None:
         self.documents = len(documents)
-        mentions = list(chain.from_iterable(document.mentions for document in documents))
-        concepts = [mention.concepts for mention in mentions]
-        senses = np.fromiter(map(len, concepts), int)
-        self.mentions = np.fromiter(mentions, object).repeat(senses).tolist()
-        sizes = [len(document.mentions) for document in documents]
-        self.rows = np.arange(len(sizes), dtype=np.int32).repeat(sizes).repeat(senses)
-        self.starts = np.array([mention.start for mention in self.mentions], dtype=int)
+        rows, self.starts, self.ends, self.mentions, self.chain, _ = documents.uses
+        self.rows = rows.astype(np.int32)
         bounds = np.array([_bounds(document) for document in documents], dtype=int).reshape(-1, 2)
-        self.in_title = self.starts < bounds[self.rows, 0]
-        self.in_keywords = self.starts >= bounds[self.rows, 1]
-
-        ids = list(chain.from_iterable(concepts))
-        hypernyms = np.fromiter((document.hypernyms for document in documents), object)[self.rows]
-        above = list(map(dict.get, hypernyms.tolist(), ids, repeat(_NO_HYPERNYMS)))
-        numbers: dict[tuple[str, int], int] = defaultdict(count().__next__)
-        keys = zip(ids, map(id, above), strict=True)
-        self.chain = np.fromiter(map(numbers.__getitem__, keys), int, len(ids))
-        examples = np.empty(len(numbers), int)
-        examples[self.chain] = np.arange(len(ids))
+        self.in_title = self.starts < bounds[rows, 0]
+        self.in_keywords = self.starts >= bounds[rows, 1]
 
         known = _known(atom_table())
-        chains = [known.chains[ids[n], *above[n], *above[n].values()] for n in examples.tolist()]
+        chains = list(map(known.chains.__getitem__, documents.uses.chains))
         links = np.frombuffer(b"".join(chains), _LINK)
         self.chain_starts = running_total(map(len, chains)) // _LINK.itemsize
         self.terms, self.concept = Atoms.among(known.atoms, links["atom"])
@@ -156,8 +141,7 @@ class _Known:
     def _stems(self, words: list[str]) -> Array:
         return self.atoms.numbered(stemmer().stemWords(words))
 
-    def _links(self, key: tuple[Any, ...]) -> bytes:
-        """Of a concept, its hypernyms and then their steps."""
+    def _links(self, key: Chain) -> bytes:
         size = len(key) // 2 + 1
         atoms = self.atoms.numbered([CONCEPT + id_ for id_ in key[:size]]).tolist()
         return np.array(list(zip(atoms, (0, *key[size:]), strict=True)), _LINK).tobytes()

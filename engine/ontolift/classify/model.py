@@ -164,16 +164,10 @@ class Predictor:
             reasons = self._explainer.explain(documents, chances.argmax(axis=1), X)
         else:
             reasons = [Reasons([], [], [])] * len(documents)
-        return [
-            Prediction(
-                labels=list(own),
-                score=float(row.max()),
-                strength=float(score if task == "binary" else row.max()),
-                probabilities=[] if task == "binary" else row.tolist(),
-                reasons=why,
-            )
-            for own, score, row, why in zip(decided, scores, chances, reasons, strict=True)
-        ]
+        best = chances.max(axis=1).tolist()
+        strengths = scores.tolist() if task == "binary" else best
+        each = chances[:, : 0 if task == "binary" else None].tolist()
+        return list(map(Prediction, map(list, decided), best, strengths, each, reasons))
 
     @cached_property
     def _explainer(self) -> Explainer:

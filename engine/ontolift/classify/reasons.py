@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ontolift._support.arrays import expand_ranges
 from ontolift._support.kernels import kernel
 from ontolift.classify.arrays import Array, Matrix
 from ontolift.classify.atoms import CONCEPT, KnownAtoms
 from ontolift.classify.batch import Batch, Lifting, Wording
 from ontolift.classify.terms import Texts, as_enriched, stop_stems
 from ontolift.classify.thesis import ThesisClassifier
-from ontolift.enriched import Mention
 
 SHOWN = 5
 CANDIDATES = 7
@@ -65,7 +65,7 @@ class Explainer:
     """
 
     def __init__(self, features: Any, weights: Array, names: Mapping[str, str]) -> None:
-        self._features, self._weights, self._names = features, np.atleast_2d(weights), names
+        self._features, self._weights = features, np.atleast_2d(weights)
         atoms: dict[str, int] = {}
         columns, ends = list[int](), [0]
         for term in features.get_feature_names_out():
@@ -80,6 +80,7 @@ class Explainer:
         self._is_word = np.array([*(not atom.startswith(CONCEPT) for atom in atoms), False])
         self._atoms = KnownAtoms(list(atoms))
         self._ids = [atom.removeprefix(CONCEPT) for atom in atoms]
+        self._names = list(map(names.get, self._ids))
 
     def explain(
         self, documents: Texts, classes: Array | None = None, X: Matrix = None
@@ -124,19 +125,25 @@ class Explainer:
             firsts = _changes(rows[at], named[at])
             strengths = np.add.reduceat(sign * totals[at], firsts)
             kept = _strongest(rows[at[firsts]], strengths, firsts, SHOWN)
-            found = [lifting.mentions[n] for n in mentions[at].tolist()]
             ends = np.minimum(np.append(firsts[1:], len(at)), firsts + PHRASES_FOR_A_CONCEPT)
-            groups = map(found.__getitem__, map(slice, firsts[kept].tolist(), ends[kept].tolist()))
-            ids = map(self._ids.__getitem__, named[at[firsts[kept]]].tolist())
-            texts = map(self._lifted, groups, ids)
-            yield _by_document(len(documents), rows[at[firsts[kept]]], strengths[kept], texts)
+            reasons, places = expand_ranges(firsts[kept], ends[kept])
+            shown = at[firsts[kept]]
+            texts = self._lifts(documents, named[shown], reasons, mentions[at[places]])
+            yield _by_document(len(documents), rows[shown], strengths[kept], texts)
 
-    def _lifted(self, mentions: list[Mention], id_: str) -> str:
-        name = self._names.get(id_)
-        name = name or next((m.name for m in mentions if m.concepts[0] == id_), id_)
-        phrases = {mention.text.lower(): mention.text for mention in mentions}
-        phrases.pop(name.lower(), None)
-        return f"{_tidy(' / '.join(phrases.values()))} → {name}" if phrases else name
+    def _lifts(self, documents: Batch, named: Array, reasons: Array, uses: Array) -> Iterator[str]:
+        """For each column that is `named`, from those `uses` whose reason it is."""
+        lifting = documents.lifting
+        places = (own[uses].tolist() for own in (lifting.rows, lifting.starts, lifting.ends))
+        written = [documents[row].text[start:end] for row, start, end in zip(*places, strict=True)]
+        bounds = pairwise(reasons.searchsorted(np.arange(len(named) + 1)).tolist())
+        for column, (low, high) in zip(named.tolist(), bounds, strict=True):
+            if not (name := self._names[column]):
+                id_, mentions = self._ids[column], lifting.mentions[uses[low:high]]
+                name = next((one.name for one in mentions if one.concepts[0] == id_), id_)
+            phrases = {phrase.lower(): phrase for phrase in written[low:high]}
+            phrases.pop(name.lower(), None)
+            yield f"{_tidy(' / '.join(phrases.values()))} → {name}" if phrases else name
 
 
 def _traced(lifting: Lifting, shares: Matrix, columns: Array) -> tuple[Array, Array, Array]:
@@ -217,13 +224,12 @@ def _wholes(documents: Batch, words: Wording) -> list[Spans]:
     """What is never shown in part: a stretch between spaces, a concept's name, and a keyword."""
     lifting = documents.lifting
     shifts, is_true = words.text_starts[lifting.rows], words.is_verbatim[lifting.rows]
-    ends = np.array([mention.end for mention in lifting.mentions], dtype=int)
     cuts = np.unique(np.r_[words.semicolons, words.keyword_starts - 1, words.text_starts - 2])
     rows = words.text_starts.searchsorted(cuts[1:]) - 1
     is_keyword = cuts[:-1] + 1 >= words.keyword_starts[rows]
     return [
         (words.spaces[:-1] + 1, words.spaces[1:]),
-        ((lifting.starts + shifts)[is_true], (ends + shifts)[is_true]),
+        ((lifting.starts + shifts)[is_true], (lifting.ends + shifts)[is_true]),
         (cuts[:-1][is_keyword] + 1, cuts[1:][is_keyword]),
     ]
 
@@ -250,11 +256,24 @@ def _joined(words: Wording, at: Array, wholes: list[Spans]) -> tuple[Array, Arra
 
 def _strongest(rows: Array, strengths: Array, kinds: Array, most: int) -> Array:
     """The places of each row's strongest few, in order, and of equals only the first."""
-    order = np.lexsort((kinds, -strengths, rows))
-    order = order[_changes(rows[order], strengths[order], kinds[order])]
-    tops = rows[order].searchsorted(rows[order])
-    is_strong = strengths[order] >= FAINTEST * strengths[order[tops]]
-    return order[is_strong & (np.arange(len(order)) < tops + most)]
+    bounds = np.append(_changes(rows), len(rows))
+    return _picked(strengths, kinds.astype(np.int64), bounds, most)
+
+
+@kernel
+def _picked(strengths: Array, kinds: Array, bounds: Array, most: int) -> Array:
+    places, count = np.empty(len(strengths), np.int64), 0
+    for row in range(len(bounds) - 1):
+        last, least = (-np.inf, 0), 0.0
+        for _ in range(most):
+            best = (np.inf, 0)
+            for at in range(bounds[row], bounds[row + 1]):
+                if last < (-strengths[at], kinds[at]) < best:
+                    best, places[count] = (-strengths[at], kinds[at]), at
+            if -best[0] < least:
+                break
+            last, least, count = best, max(least, -FAINTEST * best[0]), count + 1
+    return places[:count]
 
 
 def _by_document(count: int, rows: Array, strengths: Array, texts: Iterable[str]) -> list[Weighed]:

@@ -12,6 +12,8 @@ from msgspec import Raw
 
 from ontolift._support.arrays import Indexes
 from ontolift._support.pieces import SOURCES, Pieces, listed, without_repeats
+from ontolift._support.table import renumbered
+from ontolift.concept_uses import Chain, ConceptUses, chain_of
 from ontolift.enrich.expansion import Tokens, arranged, lifted, word_tokens
 from ontolift.enrich.matching.passage import Batch, Senses
 from ontolift.enrich.mentions import Mentions
@@ -46,6 +48,20 @@ class Assembler:
         pieces = np.concatenate([of_words, of_spans]).take(order).tolist()
         for document, (low, high) in zip(documents, pairwise(bounds.tolist()), strict=True):
             document.tokens = reduce(iconcat, pieces[low:high], [])
+
+    def concept_uses(self, mentions: Mentions) -> ConceptUses:
+        """As `fill` and then `ConceptUses.of`, unless the expander `reads_documents`."""
+        batch, table = mentions.batch, mentions.batch.senses
+        concepts = table.concepts(mentions.meanings())
+        owners, (distinct, places) = (
+            concepts.owners(),
+            renumbered(concepts.content, len(table.values)),
+        )
+        spans = batch.spans.at(owners)
+        rows = batch.text_numbers(spans.starts)
+        starts, ends = spans.starts - batch.offsets[rows], spans.ends - batch.offsets[rows]
+        chains = table.column(self._chains, distinct).tolist()
+        return ConceptUses(rows, starts, ends, mentions.column(list)[owners], places, chains)
 
     def json_lines(
         self, documents: Sequence[EnrichedDocument], mentions: Mentions, *, as_rows: bool = False
@@ -96,6 +112,9 @@ class Assembler:
     def _lifted(self, meanings: list[Senses]) -> list[Tokens]:
         hypernyms = self._expander.table([id_ for one in meanings for id_ in one.ids])
         return [lifted(one.ids, hypernyms) for one in meanings]
+
+    def _chains(self, concepts: list[Senses]) -> list[Chain]:
+        return [chain_of(*entry.popitem()) for entry in self._entries(concepts)]
 
     def _lifted_json(self, meanings: list[Senses]) -> Pieces:
         return _items(self._lifted(meanings))

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from ontolift._support.iterables import chunks
 from ontolift.classify.labels import Classes
 from ontolift.classify.model import Prediction
 from ontolift.enriched import without_enrichment
@@ -22,34 +23,28 @@ from ontolift_loaders.errors import OntoliftError
 from ontolift_loaders.io import TABLE_SUFFIXES, Target, check_output, without_clashes, write_table
 
 SUFFIXES = (*TABLE_SUFFIXES, ".ris")
-
-
-# A line is read only as far as it is needed: to rank it, for a table's row, or for RIS.
-class _Rank(msgspec.Struct, array_like=True, gc=False):
-    strength: float
-    columns: dict[str, msgspec.Raw]
+_LINES_AT_ONCE = 100
 
 
 class _Row(msgspec.Struct, array_like=True, gc=False):
-    strength: float
-    columns: dict[str, Any]
     id: str
     prediction: Prediction
+    cells: list[Any]
 
 
-class _Record(_Row):
-    document: Document
-
-
-Line = TypeVar("Line", bound=_Row)
+_ENCODE = msgspec.json.Encoder().encode
+_RANK = msgspec.json.Decoder(tuple[float, tuple[str, ...]]).decode
+_ROW, _DOCUMENT = msgspec.json.Decoder(_Row).decode, msgspec.json.Decoder(Document).decode
 
 
 def scored_lines(documents: Iterable[Document], predictions: Iterable[Prediction]) -> bytes:
-    """What `RankedRecords` takes."""
-    return msgspec.json.Encoder().encode_lines(
-        _Record(scored.strength, _input_columns(one), one.id, scored, replace(one, row={}))
-        for one, scored in zip(map(without_enrichment, documents), predictions, strict=True)
-    )
+    """What `RankedRecords` takes. Tabs part what it reads to rank, for a table, and for RIS."""
+    parts: list[bytes] = []
+    for one, scored in zip(map(without_enrichment, documents), predictions, strict=True):
+        columns, bare = _input_columns(one), replace(one, row={})
+        rank, row = (scored.strength, list(columns)), _Row(one.id, scored, list(columns.values()))
+        parts += _ENCODE(rank), b"\t", _ENCODE(row), b"\t", _ENCODE(bare), b"\n"
+    return b"".join(parts)
 
 
 class RankedRecords:
@@ -63,35 +58,39 @@ class RankedRecords:
         weakref.finalize(self, self._file.raw.close)
         strengths, self._bounds = array("d"), array("q", [0])
         self._names: dict[tuple[str, ...], list[str]] = {}
-        """What each kind of record's own columns are called here."""
-        decode = msgspec.json.Decoder(_Rank).decode
-        for line in lines:
-            rank = decode(line)
-            if (given := tuple(rank.columns)) not in self._names:
-                self._names[given] = list(without_clashes(rank.columns, self._own))
-            strengths.append(rank.strength)
-            self._keep(line)
+        """All the columns of each kind of record."""
+        for some in chunks(lines, _LINES_AT_ONCE):
+            for line in some:
+                strength, given = _RANK(line[: line.index(b"\t")])
+                if given not in self._names:
+                    renamed = without_clashes(dict.fromkeys(given), self._own)
+                    self._names[given] = [*self._own, *renamed]
+                strengths.append(strength)
+                self._bounds.append(self._bounds[-1] + len(line))
+            self._keep(b"".join(some))
         self._order = np.argsort(-np.array(strengths), kind="stable")
         self.columns = dict.fromkeys(chain(self._own, *self._names.values()))
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        for rank, row in enumerate(self._ranked(_Row), 1):
-            prediction, given = row.prediction, row.columns
-            labels = prediction.labels
+        for rank, (head, body, _) in enumerate(self._ranked(), 1):
+            row = _ROW(body)
+            labels, score, _, each, reasons = row.prediction
             label = labels if self._classes.task == "multilabel" else labels[0]
-            score, each = _rounded(prediction.score), map(_rounded, prediction.probabilities)
-            values = (row.id, label, score, rank, *prediction.reasons, *each, *given.values())
-            yield dict(zip(self._own + self._names[tuple(given)], values, strict=True))
+            own = (row.id, label, _rounded(score), rank, *reasons, *map(_rounded, each))
+            yield dict(zip(self._names[_RANK(head)[1]], (*own, *row.cells), strict=True))
 
     def write(self, target: Target, inputs: list[Path]) -> None:
         if check_output(target, SUFFIXES, inputs=inputs) == ".ris" and target:
-            write_ris(target, ((r.document, _note(r.prediction)) for r in self._ranked(_Record)))
+            noted = (
+                (_DOCUMENT(one), _note(_ROW(row).prediction)) for _, row, one in self._ranked()
+            )
+            write_ris(target, noted)
         else:
             write_table(target, self.rows(), self.columns, inputs=inputs)
 
-    def _keep(self, line: bytes) -> None:
+    def _keep(self, lines: bytes) -> None:
         try:
-            self._bounds.append(self._bounds[-1] + self._file.write(line))
+            self._file.write(lines)
             self._file.flush()
         except OSError as error:
             raise OntoliftError(
@@ -99,13 +98,13 @@ class RankedRecords:
                 "TMPDIR."
             ) from error
 
-    def _ranked(self, kind: type[Line]) -> Iterator[Line]:
-        decode = msgspec.json.Decoder(kind).decode
-        for at in map(int, self._order):
+    def _ranked(self) -> Iterator[tuple[bytes, ...]]:
+        for at in self._order.data:
             with self._lock:
-                self._file.seek(self._bounds[at])
-                line = self._file.read(self._bounds[at + 1] - self._bounds[at])
-            yield decode(line)
+                self._file.raw.seek(self._bounds[at])
+                line = self._file.raw.read(self._bounds[at + 1] - self._bounds[at])
+            head, _, rest = line.partition(b"\t")
+            yield head, *rest.partition(b"\t")[::2]
 
 
 def _input_columns(document: Document) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec.structs import asdict, replace
 
 from ontolift._support.iterables import Progress, tracked
+from ontolift.classify.batch import Batch
 from ontolift.enriched import MATCHER_VERSION, EnrichedDocument, Provenance, is_enriched
 from ontolift.execution import run_on_documents
 from ontolift.formats.enriched_files import RecordDecoder
@@ -77,6 +78,18 @@ class OnDemandEnricher:
             results = chain.from_iterable(run_on_documents(job, raw, jobs=jobs, rows=False))
             fresh.extend(tracked(progress, results, "Enriching", len(raw)))
         return [ready or fresh.popleft() for ready in brought]
+
+    def for_scoring(self, documents: list[Document]) -> Batch:
+        """As `enrich`, but where it can, it gives the batch its `uses` in place of mentions."""
+        if (
+            not self._needs
+            or any(map(is_enriched, documents))
+            or self._enricher.expander.reads_documents
+        ):
+            return Batch(self.enrich(documents))
+        batch = Batch(map(EnrichedDocument.without_concepts, documents))
+        batch.uses = self._enricher.assembler.concept_uses(self._enricher.linker.link(batch))
+        return batch
 
     def concept_names(self, ids: Iterable[str]) -> dict[str, str]:
         try:

@@ -1,7 +1,7 @@
 """Applying a trained model to new records."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -15,6 +15,7 @@ from ontolift._support.tabular import Tabular
 from ontolift.classify.arrays import Array
 from ontolift.classify.model import Predictor
 from ontolift.classify.recall import DOUBTS, Estimate, check_recall, shape
+from ontolift.classify.thesis import ThesisClassifier
 from ontolift.enriched import EnrichedDocument
 from ontolift.execution import run_into, run_on_documents
 from ontolift.formats.rankings import SUFFIXES, RankedRecords, scored_lines
@@ -263,5 +264,8 @@ class _Scorer:
         counts.update(f"label {name}" for prediction in predictions for name in prediction.labels)
         return scored_lines(batch, predictions), counts
 
-    def _enriched(self, batch: Iterable[Document]) -> list[EnrichedDocument]:
-        return self.enricher.enrich([document.keeping(self.sections) for document in batch])
+    def _enriched(self, batch: Iterable[Document]) -> Sequence[EnrichedDocument]:
+        documents = [document.keeping(self.sections) for document in batch]
+        if isinstance(self.predictor.classifier, ThesisClassifier):
+            return self.enricher.enrich(documents)
+        return self.enricher.for_scoring(documents)
