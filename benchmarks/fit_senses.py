@@ -93,7 +93,7 @@ def main(location):
             f"Choice: fitted on {len(examples):,} cases. Accuracy "
             f"{accuracy(weights, held_out):.3f} on {len(tests)} cases of "
             f"{len({use.term for use, _ in tests})} unseen terms, where the weights that were "
-            f"there score {accuracy(np.array(context._CHOICE), held_out):.3f}."
+            f"there score {accuracy(context._CHOICE, held_out):.3f}."
         )
 
         rows, meant = best_senses(linker, list(doubtful_cases(seen, linker)), weights)

@@ -10,6 +10,7 @@ from ontolift import Enricher, enrich_corpus, write_enriched
 from ontolift._support import kernels, table
 from ontolift._support.hashes import first_places
 from ontolift._support.table import Table
+from ontolift.concept_uses import ConceptUses
 from ontolift.enrich.compiling import compile_kernels
 from ontolift.enrich.matching import assertion
 from ontolift.enrich.matching.dictionary import Dictionary
@@ -101,6 +102,21 @@ def test_parquet_is_the_same_from_parts_and_from_documents(graph, texts, setting
     enrich_corpus(records, tmp_path / "parts.parquet", graph=graph, **settings)
     write_enriched(Enricher(graph, **settings).enrich(records), tmp_path / "whole.parquet")
     assert (tmp_path / "parts.parquet").read_bytes() == (tmp_path / "whole.parquet").read_bytes()
+
+
+@pytest.mark.parametrize("settings", SETTINGS[:-1])
+def test_a_classifier_gets_the_same_columns_with_and_without_objects(graph, texts, settings):
+    enricher = Enricher(graph, **settings)
+    documents = list(enricher.enrich(texts))
+    expected = ConceptUses.of(documents)
+    given = enricher.assembler.concept_uses(enricher.linker.link(documents))
+    assert len(expected.rows) > 100
+    for column in ("rows", "starts", "ends", "chain"):
+        assert getattr(given, column).tolist() == getattr(expected, column).tolist()
+    assert given.chains == expected.chains
+    assert [(one.name, one.concepts, one.confidence) for one in given.mentions] == [
+        (one.name, one.concepts, one.confidence) for one in expected.mentions
+    ]
 
 
 def test_threads_and_full_tables_change_no_result(graph, texts, monkeypatch):

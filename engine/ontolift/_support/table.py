@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ontolift._support.arrays import Hashes, Indexes, Mask
+from ontolift._support.arrays import Hashes, Indexes
 from ontolift._support.hashes import Lookup
 from ontolift._support.kernels import kernel
 from ontolift._support.pieces import Pieces, Pool
@@ -37,13 +37,16 @@ class Table(Generic[V]):
         return type(self)(*self._first_values) if is_full else self
 
     def number(self, value: V) -> int:
-        return int(self.numbered([value])[0])
+        with self._lock:
+            number = self._numbers.get(value)
+            return int(self.numbered([value])[0]) if number is None else number
 
     def numbered(self, values: Iterable[V]) -> Indexes:
         with self._lock:
             known, listed = self._numbers, list(values)
             numbers = [known.setdefault(value, len(known)) for value in listed]
-            self.values += list(islice(reversed(known), len(known) - len(self.values)))[::-1]
+            if new := len(known) - len(self.values):
+                self.values += list(islice(reversed(known), new))[::-1]
         return np.array(numbers, np.int64)
 
     def at(self, numbers: Indexes) -> list[V]:
@@ -79,7 +82,8 @@ class Table(Generic[V]):
                     np.concatenate([cells, np.zeros(more, dtype)]),
                     np.concatenate([is_filled, np.zeros(more, bool)]),
                 )
-            if len(new := _unfilled(numbers, is_filled)):
+            if np.count_nonzero(is_known := is_filled.take(numbers)) < len(numbers):
+                new = np.fromiter(set(numbers[~is_known].tolist()), np.int64)
                 made = compute(self.at(new))
                 cells[new] = made if isinstance(made, np.ndarray) else np.fromiter(made, dtype)
                 is_filled[new] = True
@@ -116,17 +120,6 @@ def _renumbered(numbers: Indexes, limit: int) -> tuple[Indexes, Indexes]:
             seen[numbers[at]] = count
         places[at] = seen[numbers[at]] - 1
     return distinct[:count], places
-
-
-@kernel
-def _unfilled(numbers: Indexes, is_filled: Mask) -> Indexes:
-    """Each of them once."""
-    new, count, is_seen = np.empty(len(numbers), np.int64), 0, is_filled.copy()
-    for number in numbers:
-        if not is_seen[number]:
-            new[count], is_seen[number] = number, True
-            count += 1
-    return new[:count]
 
 
 @cache

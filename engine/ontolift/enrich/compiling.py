@@ -4,6 +4,7 @@ import numpy as np
 
 from ontolift._support.kernels import compile_from_now_on
 from ontolift._support.pieces import Pieces, listed, without_repeats
+from ontolift._support.table import renumbered
 from ontolift.enrich.expansion import arranged
 from ontolift.enrich.matching.abbreviations import ShortForms
 from ontolift.enrich.matching.coordination import lists_in
@@ -24,6 +25,8 @@ def compile_kernels() -> None:
     batch = dictionary.find(texts, hash_words(texts, "normal"))
     ShortForms(batch)
     list(lists_in(batch, dictionary))
+    dictionary.may_join(batch.words, np.zeros((0, 5), np.int64))
+    renumbered(nothing, 0)
     triggers_in(batch)
     batch.as_written()
     order, bounds = arranged(batch, 0 * batch.words.numbers, 0 * batch.spans.senses, "add")

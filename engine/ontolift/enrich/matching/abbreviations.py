@@ -7,7 +7,7 @@ the one whose initials explain the letters best.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, repeat
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -58,19 +58,17 @@ class ShortForms:
             batch.texts, batch.words.split
         )
         keys = list(zip(self._numbers, map(_SINGULARS.__getitem__, self._shorts), strict=True))
-        self._singulars = list(dict.fromkeys(keys))
+        self._singulars = [key for key in dict.fromkeys(keys) if len(key[1]) > 1]
         """Each with the number of its text. They stand for their plurals too."""
-        self._singular_of = list(map(dict(zip(self._singulars, count())).__getitem__, keys))
-        uses = uses_of(self._singulars, batch.words.split)
-        is_long = np.array([len(short) > 1 for _, short in self._singulars], bool)
-        self._which, self._starts, self._ends = (column[is_long[uses[0]]] for column in uses)
+        self._singular_of = list(map(dict(zip(self._singulars, count())).get, keys, repeat(-1)))
+        self._which, self._starts, self._ends = uses_of(self._singulars, batch.words.split)
 
     def resolve(self, batch: Batch) -> None:
         """A short form whose long form the ontology lacks means nothing that the ontology has."""
         if not self._shorts:
             return
         nothing, meanings = batch.senses.number(NO_SENSES), self._meanings()
-        meant = np.full(len(self._singulars), nothing)
+        meant = np.full(len(self._singulars) + 1, nothing)  # The last is for single letters.
         known = (meanings != nothing).nonzero()[0][::-1]  # The first definition wins.
         meant[np.take(self._singular_of, known)] = meanings[known]
         # A use displaces its own dictionary senses, but not a longer name.
@@ -132,12 +130,13 @@ def find_definitions(text: str) -> list[Definition]:
 
 def _definitions(texts: Sequence[str], words: Split) -> tuple[Sequence[Any], ...]:
     """Columns: the number of the text, and a `Definition`. A bracket's first good claim counts."""
-    claims = claims_in(words)
+    if not len(claims := claims_in(words)):
+        return ([],) * 4
     starts, bounds = alignments(claims, words)
     has_small_letter = words.is_at(ascii_lowercase, claims[:, SHORT_END] - 1)
     may_hold = (bounds[1:] > bounds[:-1]) | ~has_small_letter
     claims[:, BRACKET:] -= words.text_starts[claims[:, TEXT], None]
-    columns = np.column_stack([claims, bounds[:-1], bounds[1:]])[may_hold].T.tolist()
+    columns = *claims[may_hold].T.tolist(), bounds[:-1][may_hold].data, bounds[1:][may_hold].data
     found, counts, settled = [], [0] * len(texts), (0, -1)
     for number, at, inside_end, short_start, short_end, start, end, low, high in zip(
         *columns, strict=True

@@ -31,10 +31,13 @@ def lists_in(batch: Batch, dictionary: Dictionary) -> Iterator[tuple[Passage, li
     words, spans = batch.words, batch.spans
     places = words.split.starts, words.split.ends, spans.starts, spans.ends
     closing, opening = _beside_conjunctions(words.records, *places)
-    closing = closing[dictionary.may_join(words, closing), -1]
-    opening, last, may_hold_of = opening.T
-    opening = opening[(may_hold_of > 0) | words.passing(_is_label, last)]
-    for names, readings_of in ((closing, _readings_before), (opening, _readings_after)):
+    sought = []
+    if len(closing):
+        sought.append((closing[dictionary.may_join(words, closing), -1], _readings_before))
+    if len(opening):
+        names, last, may_hold_of = opening.T
+        sought.append((names[(may_hold_of > 0) | words.passing(_is_label, last)], _readings_after))
+    for names, readings_of in sought:
         for passage, start, end in batch.places(spans.starts[names], spans.ends[names]):
             readings = readings_of(passage.text, start, end)
             if items := list(takewhile(partial(_lacks_words, passage), readings)):

@@ -136,7 +136,8 @@ class Dictionary:
             return self._lexicons[number].scan(words, firsts, LONGEST_NAME[self.match], unless)
 
         found = [scan(at, np.arange(len(words.records))) for at in range(len(self._lexicons))]
-        is_suspect = words.flagged(RARE)
+        if not (is_suspect := words.flagged(RARE)).any():
+            return found
         for hits in found:
             is_suspect[expand_ranges(hits[:, 0], hits[:, 1])[1]] = False
         suspects = np.flatnonzero(is_suspect)

@@ -58,8 +58,9 @@ class Features(NamedTuple):
     is_disorder: float
 
 
+_CONCEPTS = Features._fields.index("concepts")
 _FITTED = tomllib.loads((files(__package__) / "weights.toml").read_text("utf-8"))
-_CHOICE, _LISTED = (Features(**_FITTED[table]) for table in ("choice", "listed"))
+_CHOICE, _LISTED = (np.array(Features(**_FITTED[table])) for table in ("choice", "listed"))
 
 
 class ContextChooser:
@@ -151,7 +152,7 @@ class ContextChooser:
         """That a doubtful acronym means its best sense; 0 if it is not to be reported."""
         chances = 1 / (1 + np.exp(-_FITTED["listed_bias"] - (best * _LISTED).sum(axis=1)))
         # The chance was fitted on MeSH's many names. Elsewhere any related concept will do.
-        is_trusted = self._profiles.has_mesh | (Features(*best.T).concepts < _NO_SUPPORT)
+        is_trusted = self._profiles.has_mesh | (best[:, _CONCEPTS] < _NO_SUPPORT)
         chances[(chances < _LEAST_CHANCE) & (sizes > _ENOUGH_CONTEXT) & is_trusted] = 0
         return np.asarray(chances)
 
