@@ -7,6 +7,7 @@ import pytest
 
 from ontolift import Document
 from ontolift.classify import Explainer, LiftFeatures, ThesisClassifier
+from ontolift.classify.reasons import FAINTEST, _strongest
 from ontolift.enriched import EnrichedDocument, Mention
 
 HYPERNYMS = {
@@ -96,6 +97,19 @@ def test_the_thesis_joins_hyphens_and_reasons_restore_them(stem):
     fitted = ThesisClassifier(strategy=None, stem=stem).fit(X, np.array([1, 0] * 3))
     [found] = Explainer(fitted, fitted.svm_.coef_, {}).explain(X[:1])
     assert found.words[0].startswith("Off-label")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_strongest_of_each_row_are_those_that_a_sort_gives(seed):
+    chance = np.random.default_rng(seed)
+    rows, kinds = np.sort(chance.integers(20, size=150)), chance.integers(3, size=150)
+    strengths = 3.0 ** chance.integers(5, size=150)
+    expected = []
+    for row in np.unique(rows):
+        firsts = {(-strengths[at], kinds[at]): at for at in np.flatnonzero(rows == row)[::-1]}
+        least = FAINTEST * strengths[rows == row].max()
+        expected += [firsts[key] for key in sorted(firsts)[:4] if -key[0] >= least]
+    assert _strongest(rows, strengths, kinds, 4).tolist() == expected
 
 
 def test_ties_go_by_the_text_whatever_else_is_explained():

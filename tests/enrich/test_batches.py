@@ -111,9 +111,11 @@ def test_a_classifier_gets_the_same_columns_with_and_without_objects(graph, text
     expected = ConceptUses.of(documents)
     given = enricher.assembler.concept_uses(enricher.linker.link(documents))
     assert len(expected.rows) > 100
-    for column in ("rows", "starts", "ends", "chain"):
+    for column in ("rows", "starts", "ends"):
         assert getattr(given, column).tolist() == getattr(expected, column).tolist()
-    assert given.chains == expected.chains
+    assert [given.chains[at] for at in given.chain] == [
+        expected.chains[at] for at in expected.chain
+    ]
     assert [(one.name, one.concepts, one.confidence) for one in given.mentions] == [
         (one.name, one.concepts, one.confidence) for one in expected.mentions
     ]

@@ -18,15 +18,18 @@ MIDWAY = ("open", "*/20.csv")
     ("stop", "jobs"), [(signal.SIGKILL, 1), (signal.SIGKILL, 2), (signal.SIGINT, 2)]
 )
 def test_a_stopped_run_resumes_to_the_same_bytes(
-    small_batches, processes, cli, corpus, results, unbroken, jobs, stop
+    small_batches, processes, cli, corpus, results, unbroken, jobs, stop, tmp_path_factory
 ):
     output = results / "out.jsonl"
     output.write_text("earlier")
     command = ["enrich", corpus, "-o", output, "--jobs", jobs]
-    process = processes.start("ontolift", *command, send=stop, at=MIDWAY)
+    temporary = tmp_path_factory.mktemp("temporary")
+    process = processes.start(
+        "ontolift", *command, send=stop, at=MIDWAY, env={"TMPDIR": str(temporary)}
+    )
     code, messages = ending(process)
     until(lambda: not family(process))
-    assert output.read_text() == "earlier"
+    assert (output.read_text(), names_in(temporary)) == ("earlier", [])
     if stop == signal.SIGINT:
         assert (code, messages.splitlines()[1:]) == (  # The first line names the columns.
             130,
