@@ -4,10 +4,13 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace as with_fields
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from msgspec import structs
 
+from ontolift._support.background import in_background
 from ontolift._support.derived import forget
 from ontolift.analysis.search import prepare_search
 from ontolift.enrich.compiling import compile_kernels
@@ -15,14 +18,15 @@ from ontolift.enrich.matching.lexicon_cache import prepare_lexicon
 from ontolift.execution.pool import cores
 from ontolift.graph.build import build_graph
 from ontolift.graph.protocol import GraphError
-from ontolift.graph.searches import compile_searches
 from ontolift.graph.store import Location, check_writable, open_graph, write_graph
 from ontolift.graph.summary import GraphInfo
+from ontolift.graph.tables import GraphTables
 from ontolift_loaders.errors import collecting_warnings
 from ontolift_loaders.io import Paths, as_paths
 from ontolift_loaders.lists import read_lines
 from ontolift_loaders.ontologies import read_ontologies
 from ontolift_loaders.ontologies.selection import Names
+from ontolift_loaders.ontologies.tables import OntologyTables
 
 log = logging.getLogger(__name__)
 
@@ -63,10 +67,11 @@ def load(
     """
     check_writable(graph, replace=replace)
     files, pruned = as_paths(paths), _ids(prune)
-    with collecting_warnings() as warnings:
+
+    def read() -> OntologyTables:
         log.info("Reading %s", ", ".join(map(str, files)))
-        tables = build_graph(
-            read_ontologies(
+        with in_background(_import_slow_libraries):
+            return read_ontologies(
                 files,
                 sources=sources,
                 languages=languages,
@@ -74,23 +79,38 @@ def load(
                 term_types=term_types,
                 hierarchy=hierarchy,
                 relations=relations,
-            ),
+            )
+
+    with collecting_warnings() as warnings:
+        tables = build_graph(
+            read(),
             prune_functional=prune_functional,
             prune=pruned,
             merge_source_concepts=merge_source_concepts,
         )
         tables = with_fields(tables, info=_with_warnings(tables.info, warnings))
-        compile_kernels()
-        compile_searches()
-        prepare_lexicon(tables, "normal", jobs or cores())
-        prepare_search(tables)
-
         log.info("Storing %s concepts", f"{len(tables.concepts):,}")
         previous = _fingerprint(graph) if replace else None
-        write_graph(tables, graph, replace=replace)
+        write_graph(tables, graph, replace=replace, meanwhile=partial(_index, tables, jobs))
     if previous and previous != tables.info.fingerprint:
         forget(previous)
     return _with_warnings(tables.info, warnings)
+
+
+def _import_slow_libraries() -> None:
+    """Those that `build_graph` needs. Reading leaves the interpreter mostly idle."""
+    for name in ("scipy.sparse.csgraph", "networkx", "ontolift.graph.searches"):
+        import_module(name)
+
+
+def _index(tables: GraphTables, jobs: int | None) -> None:
+    """All that later commands would otherwise wait for."""
+    from ontolift.graph.searches import compile_searches
+
+    compile_kernels()
+    compile_searches()
+    prepare_lexicon(tables, "normal", jobs or cores())
+    prepare_search(tables)
 
 
 def _with_warnings(info: GraphInfo, warnings: list[str]) -> GraphInfo:

@@ -75,7 +75,7 @@ def test_a_first_load_under_way_or_killed_is_no_graph(processes, releases, cli, 
 
 
 def test_a_slower_load_does_not_replace_one_that_ended_meanwhile(processes, releases):
-    slower = processes.pause("load", releases[0], at=("os.mkdir", "*/lexicons/*"))
+    slower = processes.pause("load", releases[0], at=("open", "*/MRREL.RRF"))
     load(releases[1])
     code, messages = ending(slower)
     assert (code, answers()) == (1, NEW)

@@ -37,6 +37,14 @@ class Adjacency(NamedTuple):
         """The node that each edge leaves."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
+    def strong_components(self) -> Indexes:
+        """For each node, a number that those share which can reach each other."""
+        from scipy.sparse import csgraph, csr_array
+
+        shape = (len(self.starts) - 1,) * 2
+        edges = np.ones(len(self.targets), bool), (self.origins(), self.targets)
+        return np.asarray(csgraph.connected_components(csr_array(edges, shape), True, "strong")[1])
+
     def walk(self, origins: Indexes, depth: int | None) -> tuple[Indexes, Indexes, Indexes]:
         """Walk from all origins at once.
 

@@ -10,7 +10,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ontolift.graph import hierarchy
-from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.concepts import (
     ANY_GROUP,
     concept_table,
@@ -22,7 +21,6 @@ from ontolift.graph.hierarchy import ENDS
 from ontolift.graph.merging import Merging, merge
 from ontolift.graph.protocol import FILED_UNDER, GraphError
 from ontolift.graph.pruning import functional_concepts
-from ontolift.graph.searches import count_descendants
 from ontolift.graph.summary import GraphInfo, Hub, LoadSummary, Merged, Overruled, Pruned, RowUse
 from ontolift.graph.tables import CONCEPTS, ISA, RELATIONS, SAME_AS, GraphTables, json_lines
 from ontolift_loaders.errors import warn
@@ -83,8 +81,8 @@ def build_graph(
     relations = with_sources(relations, "subject", "type", "object")
     relations = pl.concat(conform(each, RELATIONS) for each in (relations, filed))
     relations = relations.sort("subject", "type", "object")
-    parents = Adjacency.from_edges(isa["child"].to_numpy(), isa["parent"].to_numpy(), len(concepts))
-    concepts = conform(concepts.with_columns(descendants=count_descendants(parents)), CONCEPTS)
+    descendants = hierarchy.descendants(isa, len(concepts))
+    concepts = conform(concepts.with_columns(descendants=descendants), CONCEPTS)
 
     ids = concepts["id"]
     cycles = hierarchy.cycles(isa, ids)

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from ontolift._support.background import in_threads
 from ontolift_loaders.ontologies.sources import MAIN_TERM_TYPES
 from ontolift_loaders.ontologies.tables import OntologyTables, qualified
 from ontolift_loaders.semantic_groups import GROUP_NAMES, GROUP_OF
@@ -12,7 +13,7 @@ GROUP_BITS = {group: 1 << place for place, group in enumerate(GROUP_NAMES)}
 ANY_GROUP = sum(GROUP_BITS.values())
 """The groups of a concept that has no type."""
 
-_SLICE_CONCEPTS = 200_000
+_SLICE_CONCEPTS = 50_000
 _CODE = qualified(pl.col("source"), pl.col("code"))
 _IS_MAIN = pl.col("term_type").is_in(MAIN_TERM_TYPES)
 
@@ -55,14 +56,11 @@ def concept_table(ontology: OntologyTables, members: pl.DataFrame) -> pl.DataFra
     atoms = atoms.sort("row", -pl.col("rank"), "is_merged", "atom").select("atom", "row")
     firsts = range(0, len(ids), _SLICE_CONCEPTS)
     bounds = pairwise([*atoms["row"].search_sorted(pl.Series(firsts, dtype=pl.UInt32)), len(atoms)])
-    slices = [
-        _names_and_codes(
-            ontology.names[atoms["atom"][start:end]].with_columns(atoms["row"][start:end]),
-            ids.slice(first, _SLICE_CONCEPTS),
-        )
-        for first, (start, end) in zip(firsts, bounds, strict=True)
-    ]
-    del atoms
+    shares = zip(
+        [atoms[start:end] for start, end in bounds], ids.iter_slices(_SLICE_CONCEPTS), strict=True
+    )
+    slices = list(in_threads(lambda share: _names_and_codes(ontology.names, *share), shares))
+    del atoms, shares
     named, codes = (pl.concat(each[part] for each in slices) for part in range(2))
 
     has_main = pl.col("codes").is_in(pl.col("codes").filter("is_main").implode())
@@ -100,10 +98,14 @@ def _matches_as_xrefs(ontology: OntologyTables) -> pl.DataFrame:
     return stated.select("concept", code="right", source="source")
 
 
-def _names_and_codes(atoms: pl.DataFrame, ids: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _names_and_codes(
+    every_atom: pl.DataFrame, atoms: pl.DataFrame, ids: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The lists of some concepts, and a row for each of their codes. The best atoms come first."""
     atom, source = pl.col("atom"), pl.col("source")
-    atoms = atoms.with_columns(source.cast(pl.String), is_main=_IS_MAIN)
+    atoms = every_atom[atoms["atom"]].with_columns(
+        atoms["row"], source.cast(pl.String), is_main=_IS_MAIN
+    )
     named = (
         atoms.filter(pl.col("name") != "")
         .with_row_index("atom")

@@ -4,7 +4,7 @@ Concepts are JSON Lines in order of id, and are known elsewhere by their row. Ed
 rows, once from each end. An edge's label is a position in a short list of (type, sources).
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice, pairwise
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Indexes, distinct, expand_ranges, map_array, save_array
+from ontolift._support.background import in_background
 from ontolift.graph.adjacency import Adjacency, EdgeList
 from ontolift.graph.folder import Manifest, check_files, damaged, publish, read_manifest
 from ontolift.graph.protocol import FILED_UNDER, IS_A, Relation, Relatives, Sources
@@ -245,8 +246,14 @@ def _find(sorted_ids: NDArray[np.bytes_], ids: Sequence[str]) -> Indexes:
     return np.where(sorted_ids[position] == wanted, position, -1)
 
 
-def write(tables: "GraphTables", folder: Path, *, replace: bool) -> None:
-    publish(folder, tables.info, lambda target: _write_files(tables, target), replace=replace)
+def write(
+    tables: "GraphTables", folder: Path, *, replace: bool, meanwhile: Callable[[], object]
+) -> None:
+    def write_files(target: Path) -> None:
+        with in_background(_write_files, tables, target):
+            meanwhile()
+
+    publish(folder, tables.info, write_files, replace=replace)
 
 
 def _write_files(tables: "GraphTables", target: Path) -> None:

@@ -1,12 +1,11 @@
 """Pooling the sources' hierarchies into one in which every edge is is-a."""
 
-import networkx as nx
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from ontolift._support.arrays import Indexes
+from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.concepts import GROUP_BITS
 from ontolift_loaders.ontologies import sources
 
@@ -38,6 +37,8 @@ def overruled_edges(isa: pl.DataFrame) -> pl.DataFrame:
     `isa` has a row for each source of an edge. Edges are admitted in order of their best source,
     and one that would close a cycle is refused.
     """
+    import networkx as nx
+
     tangled = _within_cycles(isa)
     own = [_within_cycles(edges) for edges in tangled.partition_by("source")]
     admitted = nx.DiGraph(edge for edges in own for edge in edges.select(ENDS).rows())
@@ -58,6 +59,13 @@ def overruled_edges(isa: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(refused, schema=isa.select(ENDS).schema, orient="row")
 
 
+def descendants(isa: pl.DataFrame, concepts: int) -> Indexes:
+    from ontolift.graph.searches import count_descendants
+
+    child, parent = isa["child"].to_numpy(), isa["parent"].to_numpy()
+    return count_descendants(Adjacency.from_edges(child, parent, concepts))
+
+
 def cycles(isa: pl.DataFrame, ids: pl.Series) -> list[list[str]]:
     """The groups of concepts that are all each other's ancestors, largest first."""
     members = _within_cycles(isa).select("child", "cycle").unique().sort("child")
@@ -70,6 +78,5 @@ def _within_cycles(edges: pl.DataFrame) -> pl.DataFrame:
     """The edges that lie on a cycle, with a number for each strongly connected group."""
     child, parent = edges["child"].to_numpy(), edges["parent"].to_numpy()
     nodes = int(max(child.max(initial=0), parent.max(initial=0))) + 1
-    matrix = coo_array((np.ones(len(edges), dtype=bool), (child, parent)), shape=(nodes, nodes))
-    _, group = connected_components(matrix, connection="strong")
+    group = Adjacency.from_edges(child, parent, nodes).strong_components()
     return edges.with_columns(cycle=group[child]).filter(group[child] == group[parent])

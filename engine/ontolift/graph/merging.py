@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from ontolift.graph.adjacency import Adjacency
 from ontolift.graph.concepts import ANY_GROUP, concepts_of_codes, group_bits
 from ontolift_loaders.ontologies import sources
 from ontolift_loaders.ontologies.tables import OntologyTables
@@ -185,9 +184,9 @@ def _retired(links: pl.DataFrame, live: pl.DataFrame, groups: pl.DataFrame) -> p
 
     retired = links["left"].unique().sort()
     chains = links.filter(pl.col("id").is_null())
-    ends = [retired.search_sorted(chains[end]).to_numpy() for end in ("left", "right")]
-    adjacency = coo_array(([True] * len(chains), ends), shape=(len(retired), len(retired)))
-    chained = pl.DataFrame({"left": retired, "chain": connected_components(adjacency, False)[1]})
+    left, right = (retired.search_sorted(chains[end]).to_numpy() for end in ("left", "right"))
+    chain = Adjacency.from_edges(left, right, len(retired)).strong_components()
+    chained = pl.DataFrame({"left": retired, "chain": chain})
     successors = links.drop_nulls().join(chained, on="left").select("chain", "id").unique()
     sole = successors.filter(pl.col("chain").is_unique())
     return chained.join(sole, on="chain").select(member="left", id="id")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -64,12 +64,19 @@ def check_writable(location: Location, *, replace: bool) -> None:
         raise GraphError(f"{place} already holds a graph. Add `replace=True` to load over it.")
 
 
-def write_graph(tables: "GraphTables", location: Location = None, *, replace: bool = False) -> None:
-    """Store a graph. If this fails or is killed, the previous graph stays in use."""
+def write_graph(
+    tables: "GraphTables",
+    location: Location = None,
+    *,
+    replace: bool = False,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> None:
+    """Store a graph. If this or `meanwhile` fails or is killed, the previous graph stays in use."""
     place = locate(location)
     if isinstance(place, Path):
-        embedded.write(tables, place, replace=replace)
+        embedded.write(tables, place, replace=replace, meanwhile=meanwhile)
         return
     from ontolift.graph.neo4j import loading
 
+    meanwhile()
     loading.write(tables, place, replace=replace)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ontolift._support.background import in_threads
 from ontolift.graph.summary import GraphInfo
 
 CONCEPTS = pl.Schema(
@@ -62,6 +63,9 @@ def as_bytes(texts: pl.Series, width: int | None = None) -> NDArray[np.bytes_]:
 
 def json_lines(table: pl.DataFrame) -> Iterator[memoryview]:
     """A table as JSON Lines, some rows at a time."""
-    for rows in table.iter_slices(25_000):
+
+    def as_lines(rows: pl.DataFrame) -> memoryview:
         rows.write_ndjson(lines := BytesIO())
-        yield lines.getbuffer()
+        return lines.getbuffer()
+
+    return in_threads(as_lines, table.iter_slices(10_000))

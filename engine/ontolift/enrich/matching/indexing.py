@@ -55,13 +55,16 @@ def build_lexicon(concept_slices: Iterable[pl.DataFrame], match: Match, jobs: in
                 yield some.with_row_index("row", offset=sum(map(len, ids))).drop("id")
                 ids.append(as_bytes(some["id"]))
 
-    with ThreadPoolExecutor(jobs) as pool:  # Threads share the words that are worked out.
+    # Threads share the words that are worked out, and one is mostly waiting its turn at them.
+    with ThreadPoolExecutor(jobs + 1) as pool:
         each = pool.map if jobs > 1 else map
         indexed = list(each(partial(_index_concepts, match=match), numbered()))
         spelled = pool.submit(_spelling_targets, pl.concat(words for _, words in indexed))
         parts = [part for some, _ in indexed for part in some]
         parts += _index(idiom_names() if match == "normal" else idiom_names().clear(), match)
         keys = np.concatenate([part.keys for part in parts])
+        sieve = pool.submit(make_sieve, [part.beginnings for part in parts], keys)
+        word_keys = pool.submit(distinct, np.concatenate([part.word_keys for part in parts]))
         order = np.argsort(keys)
         # As plain bytes, records are copied many times faster.
         entries = np.concatenate([part.entries.view(f"V{ENTRY.itemsize}") for part in parts])
@@ -71,8 +74,8 @@ def build_lexicon(concept_slices: Iterable[pl.DataFrame], match: Match, jobs: in
         ids=np.concatenate(ids),
         keys=keys[order],
         entries=entries,
-        sieve=make_sieve([part.beginnings for part in parts], keys),
-        word_keys=distinct(np.concatenate([part.word_keys for part in parts])).astype(np.uint64),
+        sieve=sieve.result(),
+        word_keys=word_keys.result().astype(np.uint64),
         targets=targets,
         deletions=deletions,
         types=np.array(sorted(types), dtype=np.bytes_),
@@ -142,7 +145,7 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Part]:
         is_acronym = entries["capitals"] > 0
         usable &= characters >= np.where(is_acronym, 2, 3)
         usable &= range_sums(words.flagged(vocabulary.NUMBER), firsts, ends) < lengths
-        usable &= ~_is_plain(names, words) | is_acronym
+        usable &= ~_is_plain(names, words, firsts, ends) | is_acronym
 
     is_punctuated = range_sums(words.split.gaps, np.minimum(firsts + 1, ends), ends) > 0
     is_bare = ~(is_punctuated & names["needs_punctuation"].to_numpy())
@@ -152,9 +155,10 @@ def _index(names: pl.DataFrame, match: Match) -> Iterator[_Part]:
         yield _Part(keys, entries.compress(chosen), beginnings, word_keys)
 
 
-def _is_plain(names: pl.DataFrame, words: HashedWords) -> NDArray[np.bool_]:
+def _is_plain(
+    names: pl.DataFrame, words: HashedWords, firsts: Indexes, ends: Indexes
+) -> NDArray[np.bool_]:
     """True of an abstract concept's common word, or phrase such as "at the time of"."""
-    firsts, ends = words.text_bounds[:-1], words.text_bounds[1:]
     is_ordinary = range_sums(words.flagged(vocabulary.ORDINARY), firsts, ends) == ends - firsts
     is_function = np.append(words.flagged(vocabulary.FUNCTION), False)
     is_abstract = names["is_abstract"].to_numpy()
