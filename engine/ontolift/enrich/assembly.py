@@ -74,10 +74,11 @@ class Assembler:
         if self._expander.reads_documents or self._settings.decay != 1:
             self.fill(documents, mentions, tokens=True)
             return _JSON.encode_lines(list(map(shaped, documents)))
-        stated, lines = _JSON.encode(self._provenance.abridged().to_record()), list[bytes]()
+        stated = _JSON.encode(self._provenance.abridged().to_record())
         made = Raw(_JSON.encode(stated.decode()) if as_rows else stated)
         batch, meanings = mentions.batch, mentions.meanings()
         texts = Pieces.of(list(map(_JSON.encode, batch.texts)))
+        parts: list[bytes | memoryview] = []
         for document, text, own, above, tokens in zip(
             documents,
             texts.views(),
@@ -86,12 +87,14 @@ class Assembler:
             self._tokens(batch, meanings),
             strict=True,
         ):
-            record = shaped(document)
-            record["text"], record["mentions"] = Raw(text), Raw(own)
-            record["hypernyms"], record["tokens"] = Raw(above), Raw(tokens)
-            record["enrichment"] = made
-            lines += _JSON.encode(record), b"\n"
-        return b"".join(lines)
+            rest = shaped(document)
+            del rest["id"], rest["text"], rest["mentions"], rest["hypernyms"], rest["tokens"]
+            rest["enrichment"] = made
+            parts += (
+                b'{"id":', _JSON.encode(document.id), b',"text":', text, b',"mentions":', own,
+                b',"hypernyms":', above, b',"tokens":', tokens, b",", _JSON.encode(rest)[1:], b"\n",
+            )  # fmt: skip
+        return b"".join(parts)
 
     def _tokens(self, batch: Batch, meanings: Indexes) -> list[memoryview]:
         table, numbers = batch.words.table, batch.words.numbers
