@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ontolift._support.arrays import Hashes, Indexes
+from ontolift._support.arrays import Hashes, Indexes, distinct
 from ontolift._support.hashes import Lookup
 from ontolift._support.kernels import kernel
 from ontolift._support.pieces import Pieces, Pool
@@ -83,7 +83,7 @@ class Table(Generic[V]):
                     np.concatenate([is_filled, np.zeros(more, bool)]),
                 )
             if np.count_nonzero(is_known := is_filled.take(numbers)) < len(numbers):
-                new = np.fromiter(set(numbers[~is_known].tolist()), np.int64)
+                new = distinct(numbers[~is_known])
                 made = compute(self.at(new))
                 cells[new] = made if isinstance(made, np.ndarray) else np.fromiter(made, dtype)
                 is_filled[new] = True

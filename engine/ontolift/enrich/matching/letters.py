@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontolift._support.arrays import Hashes, Indexes, running_total
-from ontolift._support.hashes import Lookup, number_of
+from ontolift._support.hashes import NO_HASH, Lookup, hash_step, number_of
 from ontolift._support.kernels import allocating_helper, helper, kernel
 from ontolift.enrich.matching.brackets import SHORT_END, SHORT_START, WORDS_END, WORDS_START
 from ontolift.text.splitting import (
@@ -137,7 +137,7 @@ def _words(phrase: Codes, kinds: Kinds, minor_words: Hashes) -> Indexes:
         while end < len(phrase) and kinds[phrase[end]] == kind:
             end += 1
         if kind >= LETTER:
-            is_listed = number_of(minor_words, _number(phrase, start, end)) >= 0
+            is_listed = number_of(minor_words, _hash(phrase, start, end)) >= 0
             is_minor = kind == DIGIT or end == start + 1 or is_listed
             words[count, 0], words[count, 1], words[count, 2] = start, end, is_minor
             count += 1
@@ -145,11 +145,11 @@ def _words(phrase: Codes, kinds: Kinds, minor_words: Hashes) -> Indexes:
 
 
 @helper
-def _number(codes: Codes, start: int, end: int) -> np.uint64:
-    number = 0
+def _hash(codes: Codes, start: int, end: int) -> np.uint64:
+    hash_ = NO_HASH
     for at in range(start, end):
-        number = (number * 1009 + int(np.int64(codes[at]))) & 0xFFFFFFFFFFFFF
-    return np.uint64(number)
+        hash_ = hash_step(hash_, codes[at])
+    return hash_
 
 
 @allocating_helper
@@ -172,5 +172,6 @@ def _cost(letters: Codes, phrase: Codes, words: Indexes) -> float:
     return float(costs[-1])
 
 
-_MINOR_KEYS = [_number(code_points(word), 0, len(word)) for word in FUNCTION_WORDS]
+with np.errstate(over="ignore"):
+    _MINOR_KEYS = [_hash(code_points(word), 0, len(word)) for word in FUNCTION_WORDS]
 _MINOR_WORDS = Lookup(_MINOR_KEYS, range(len(_MINOR_KEYS))).slots

@@ -56,6 +56,7 @@ _LABEL_ENDS = tuple(map(ord, f"{LABEL_MARKS}-"))
 _POINT, _COLON = map(ord, ".:")
 _LONGEST_CUE = 60
 """In characters, up to the last trigger in it."""
+_MOST_CUE_WORDS = 60
 
 _Split = tuple[Codes, Indexes, Indexes]
 """The code points, and each word's start and end."""
@@ -208,7 +209,7 @@ def _reaches_behind(words: NDArray[Any], split: _Split, word: int, distance: int
 @helper
 def _goes_on(words: NDArray[Any], trigger: int, word: int) -> bool:
     """Whether one of a trigger's cues has the word after `word`."""
-    is_within = word + 1 < min(len(words), trigger + _LONGEST_CUE)
+    is_within = word + 1 < min(len(words), trigger + _MOST_CUE_WORDS)
     return bool(is_within and words[word + 1]["goes_on"] >> words[trigger]["number"] & 1)
 
 
