@@ -6,9 +6,9 @@ rows, once from each end. An edge's label is a position in a short list of (type
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 import msgspec
 import numpy as np
@@ -212,15 +212,13 @@ class EmbeddedGraph(StoredGraph):
     def _walk(
         self, edges: Adjacency, ids: Iterable[str], depth: int | None
     ) -> dict[str, Relatives]:
-        rows = self._known_rows(ids)
-        origins = self._ids_of(rows)
+        wanted = list(dict.fromkeys(ids))
+        rows = _find(self._ids, wanted)
+        origins, rows = compress(wanted, (rows >= 0).tolist()), rows[rows >= 0]
         position, reached, steps = edges.walk(rows, depth)
-        relatives = list(zip(self._ids_of(reached), steps.tolist(), strict=True))
-        bounds = pairwise(position.searchsorted(np.arange(len(rows) + 1)).tolist())
-        return {
-            origin: dict(relatives[start:end])
-            for origin, (start, end) in zip(origins, bounds, strict=True)
-        }
+        relatives = zip(self._ids_of(reached), steps.tolist(), strict=True)
+        sizes = np.bincount(position, minlength=len(rows)).tolist()
+        return dict(zip(origins, [dict(islice(relatives, size)) for size in sizes], strict=True))
 
     def _pair_rows(self, pairs: Sequence[tuple[str, str]]) -> Indexes:
         return _find(self._ids, [id_ for pair in pairs for id_ in pair]).reshape(-1, 2)
@@ -232,8 +230,8 @@ class EmbeddedGraph(StoredGraph):
     def _ids_of(self, rows: Indexes) -> list[str]:
         # Equal ids share one string, which matters when a million walks pass the same roots.
         each_once, position = np.unique(rows, return_inverse=True)
-        ids = [id_.decode() for id_ in self._ids[each_once].tolist()]
-        return list(map(ids.__getitem__, position.tolist()))
+        ids = np.fromiter(map(bytes.decode, self._ids[each_once].tolist()), object)
+        return cast(list[str], ids[position].tolist())
 
 
 def _find(sorted_ids: NDArray[np.bytes_], ids: Sequence[str]) -> Indexes:

@@ -5,9 +5,10 @@ Weights are whole numbers, so that their sums are the same in any order, and so 
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice, pairwise
+from itertools import chain, count, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,14 @@ class Profiles:
     def _ancestry(self, sets: list[Senses]) -> Pieces:
         """The mean of each set's weighted ancestors. Informative and near ones weigh most."""
         ids = [id_ for one in sets for id_ in one.ids]
-        ancestors = self._cache.hypernyms[None](ids)
-        lines = [{id_: 0} | ancestors[id_] for id_ in ids]
-        reached = list(chain(*lines))
-        content = np.fromiter(map(self._content(reached).__getitem__, reached), float)
-        steps = np.fromiter(chain(*map(dict.values, lines)), np.int64)
-        keys, bounds = np.fromiter(map(hash, reached), np.int64), running_total(map(len, lines))
+        above = list(map(self._cache.hypernyms[None](ids).__getitem__, ids))
+        bounds = running_total([1 + len(some) for some in above])
+        numbers = defaultdict[str, int](count().__next__)
+        lines = chain(*map(chain, zip(ids), above))
+        places = np.fromiter(map(numbers.__getitem__, lines), np.int64)
+        steps = np.fromiter(chain(*[chain([0], some.values()) for some in above]), np.int64)
+        content = np.fromiter(map(self._content(numbers).__getitem__, numbers), float)[places]
+        keys = np.fromiter(map(hash, numbers), np.int64)[places]
         edges = running_total([len(one.ids) for one in sets])
         rows = normalised(keys, content * _DECAYS.take(steps, mode="clip"), bounds, edges, UNIT)
         return Pieces(rows, bounds[edges])
