@@ -49,6 +49,6 @@ def fresh_server():
     os.environ.pop("NEO4J_PASSWORD", None)
     with fresh_folder() as store:
         try:
-            yield store._replace(graph=server.start(store.folder / "server").uri)
+            yield store._replace(graph=server.start_neo4j(store.folder / "server").uri)
         finally:
             server.stop(store.folder / "server")

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import replace as with_fields
 from functools import partial
 from importlib import import_module
+from operator import call
 from pathlib import Path
 
 from msgspec import structs
 
-from ontolift._support.background import in_background
+from ontolift._support.background import in_background, in_threads
 from ontolift._support.derived import forget
 from ontolift.analysis.search import prepare_search
 from ontolift.enrich.compiling import compile_kernels
@@ -18,9 +19,10 @@ from ontolift.enrich.matching.lexicon_cache import prepare_lexicon
 from ontolift.execution.pool import cores
 from ontolift.graph.build import build_graph
 from ontolift.graph.protocol import GraphError
-from ontolift.graph.store import Location, check_writable, open_graph, write_graph
+from ontolift.graph.store import Location, check_writable, locate, open_graph, write_graph
 from ontolift.graph.summary import GraphInfo
 from ontolift.graph.tables import GraphTables
+from ontolift.settings import Settings
 from ontolift_loaders.errors import collecting_warnings
 from ontolift_loaders.io import Paths, as_paths
 from ontolift_loaders.lists import read_lines
@@ -29,6 +31,8 @@ from ontolift_loaders.ontologies.selection import Names
 from ontolift_loaders.ontologies.tables import OntologyTables
 
 log = logging.getLogger(__name__)
+
+_CONCEPTS_WORTH_WARMING = 10_000
 
 
 def load(
@@ -94,6 +98,8 @@ def load(
         write_graph(tables, graph, replace=replace, meanwhile=partial(_index, tables, jobs))
     if previous and previous != tables.info.fingerprint:
         forget(previous)
+    if isinstance(locate(graph), str) and len(tables.concepts) >= _CONCEPTS_WORTH_WARMING:
+        _warm_up(graph, tables)
     return _with_warnings(tables.info, warnings)
 
 
@@ -111,6 +117,14 @@ def _index(tables: GraphTables, jobs: int | None) -> None:
     compile_searches()
     prepare_lexicon(tables, "normal", jobs or cores())
     prepare_search(tables)
+
+
+def _warm_up(address: Location, tables: GraphTables) -> None:
+    """Have Neo4j plan an enrichment's walks once, or each worker of the next would wait for it."""
+    ids = tables.concepts["id"].gather_every(len(tables.concepts) // 200).to_list()
+    with suppress(GraphError), open_graph(address) as graph:
+        walks = [partial(graph.hypernyms, ids, depth) for depth in (None, 1, Settings().depth)]
+        list(in_threads(call, [*walks, partial(graph.hyponyms, ids, 1)]))
 
 
 def _with_warnings(info: GraphInfo, warnings: list[str]) -> GraphInfo:

@@ -1,5 +1,5 @@
 from ontolift._support.derived import derived_folder
-from ontolift.graph.neo4j.answers import kept_distances
+from ontolift.graph.neo4j.kept import kept_distances
 
 PAIRS = [("a", "bc"), ("ab", "c"), ("abc", "abcd")]
 

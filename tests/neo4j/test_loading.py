@@ -9,8 +9,8 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from ontolift._support.derived import derived_folder
-from ontolift.graph.neo4j import core, core_search, generations, loading
+from ontolift._support.derived import derived_folder, forget
+from ontolift.graph.neo4j import core, core_search, generations, kept, loading
 from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph, write_graph
@@ -104,6 +104,20 @@ def test_distances_are_the_same_with_and_without_searches_from_hubs(db, monkeypa
             expected = [min(lengths[a].get(b, bound + 1), bound + 1) for a, b in pairs]
             assert graph.distances(pairs, bound) == expected
         assert any(derived_folder(graph.info.fingerprint).glob("hubs-*")) == from_hubs
+
+
+def test_concepts_come_from_the_cache_that_the_load_filled_or_else_from_neo4j(db, monkeypatch):
+    monkeypatch.setattr(kept, "FEWEST_CONCEPTS", 0)
+    write_graph(NEW, db.address)
+    ids, rename = ["E", "unknown", "C", "E"], "MATCH (c:Concept {id: 'C'}) SET c.name = $name"
+    db.write(rename, name="edited")
+    with open_graph(db.address) as graph:
+        from_cache = graph.concepts(ids)
+    db.write(rename, name=from_cache["C"].name)
+    forget(NEW.info.fingerprint)
+    with open_graph(db.address) as graph:
+        assert list(graph.concepts(ids).items()) == list(from_cache.items())
+    assert from_cache["C"].name != "edited"
 
 
 def test_other_peoples_concepts_are_left_alone_and_never_read(db):
@@ -269,9 +283,10 @@ def test_kill_9_frees_the_lock_and_a_half_loaded_graph_is_no_graph(db):
     script = """if True:
         import os, sys
         from ontolift.graph.neo4j import loading
+        from ontolift.graph.store import write_graph
         from support.graphs import tables_from_edges
         loading.publish = lambda *_: os.kill(os.getpid(), 9)
-        loading.write(tables_from_edges([("X", "Y")]), sys.argv[1], replace=False)
+        write_graph(tables_from_edges([("X", "Y")]), sys.argv[1])
     """
     tests = Path(__file__).parents[1]
     assert subprocess.run([sys.executable, "-c", script, db.address], cwd=tests).returncode == -9

@@ -16,8 +16,8 @@ import psutil
 import pytest
 from polars.testing import assert_frame_equal
 
-from ontolift.graph import neo4j_status
-from ontolift.graph.neo4j import bulk, connection, core, runtime, server
+from ontolift.graph import neo4j_status, start_neo4j
+from ontolift.graph.neo4j import bulk, connection, core, runtime, server, swap
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.store import open_graph, write_graph
 from support.graphs import tables_from_edges, with_edges
@@ -48,6 +48,17 @@ def test_start_again_and_status_report_the_same_server(local, cli):
         assert (report["uri"], report["pid"]) == (local.uri, local.process.pid)
         assert report == msgspec.to_builtins(neo4j_status(str(local.home)))
     assert "already running" in cli("neo4j", "start", "--home", local.home, "--port", 1).err
+
+
+def test_after_a_start_java_takes_neo4js_classes_from_an_archive(local):
+    start_neo4j(local.home)
+    command = [
+        *runtime.java_command(),
+        "-verbose:class",
+        "--dry-run",
+        "org.neo4j.server.CommunityEntryPoint",
+    ]
+    assert b"CommunityEntryPoint source: shared objects" in subprocess.check_output(command)
 
 
 def test_the_server_is_private(local, cli):
@@ -114,6 +125,11 @@ def test_the_bulk_importer_stores_the_same_graph_but_only_in_an_empty_database(
         assert db.read("MATCH (n:Theirs) RETURN n")
         assert "bulk importer" not in caplog.text
         empty(db)
+        with pytest.raises(ZeroDivisionError):
+            write_graph(TABLES, local.uri, meanwhile=lambda: 1 / 0)
+        assert "bulk importer" in caplog.text
+        assert not (local.home / swap.SCRATCH).exists()
+    caplog.clear()
     write_graph(TABLES, local.uri)
     assert "bulk importer" in caplog.text
     with open_graph(local.uri) as graph:
@@ -122,6 +138,7 @@ def test_the_bulk_importer_stores_the_same_graph_but_only_in_an_empty_database(
         assert_frame_equal(graph.tables().relations, TABLES.relations)
         assert graph.resolve(["Z"]) == {"Z": "A"}
         assert graph.distances([("007", "A"), ("Z", "A"), ("B", "007")], 5) == [2, 6, 1]
+        assert graph.run("MATCH (c:Concept {id: 'A'}) USING INDEX c:Concept(id) RETURN c")
 
 
 def test_a_reader_fails_while_the_server_is_gone_and_outlasts_a_restart(local, monkeypatch, cli):

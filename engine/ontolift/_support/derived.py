@@ -55,6 +55,12 @@ def derived_file(fingerprint: str, name: str, write: Callable[[Path], object]) -
     return derived(fingerprint, Path(name).stem, lambda folder: write(folder / name)) / name
 
 
+def derived_already(fingerprint: str, name: str) -> Path | None:
+    """As `derived`, for what only saves time and is not worth building now."""
+    folder = derived_folder(fingerprint) / name
+    return folder if _is_whole(folder) else None
+
+
 def derived_folder(fingerprint: str) -> Path:
     # The fingerprint may come from a server, so it is not trusted to be a plain name.
     return cache_folder() / "lexicons" / ("graph-" + "".join(filter(str.isalnum, fingerprint)))

@@ -19,6 +19,7 @@ from ontolift._support.background import in_background
 from ontolift.graph.adjacency import Adjacency, EdgeList
 from ontolift.graph.folder import Manifest, check_files, damaged, publish, read_manifest
 from ontolift.graph.protocol import FILED_UNDER, IS_A, Relation, Relatives, Sources
+from ontolift.graph.records import Records, find, write_records
 from ontolift.graph.stored import C, StoredGraph
 
 if TYPE_CHECKING:  # Enriching needs no polars, and starts faster without it.
@@ -60,9 +61,8 @@ class EmbeddedGraph(StoredGraph):
             return map_array(generation / f"{name}.npy")
 
         self.info = manifest.info
-        self._records = np.memmap(generation / "concepts.jsonl", mode="r").data
-        self._record_starts = array("record_starts")
-        self._ids = array("ids")
+        self._records = Records(generation)
+        self._ids = self._records.ids
         self._merged_ids, self._merged_rows = array("merged_ids"), array("merged_rows")
         self._isa_up = self._parents = Adjacency(array("parent_starts"), array("parents"))
         self._isa_down = self._children = Adjacency(array("child_starts"), array("children"))
@@ -91,7 +91,7 @@ class EmbeddedGraph(StoredGraph):
 
     def resolve(self, ids: Iterable[str]) -> dict[str, str]:
         wanted = list(ids)
-        rows, merged = _find(self._ids, wanted), _find(self._merged_ids, wanted)
+        rows, merged = find(self._ids, wanted), find(self._merged_ids, wanted)
         rows[merged >= 0] = self._merged_rows[merged[merged >= 0]]
         known = [id_ for id_, row in zip(wanted, rows, strict=True) if row >= 0]
         return dict(zip(known, self._ids_of(rows[rows >= 0]), strict=True))
@@ -145,8 +145,9 @@ class EmbeddedGraph(StoredGraph):
         from ontolift.graph.tables import CONCEPTS
 
         schema = {column: CONCEPTS[column] for column in columns}
-        for start, end in pairwise([*self._record_starts[:-1:_SLICE_ROWS], len(self._records)]):
-            rows = pl.read_ndjson(bytes(self._records[start:end]), schema=schema)
+        lines, starts = self._records.lines, self._records.starts
+        for start, end in pairwise([*starts[:-1:_SLICE_ROWS], len(lines)]):
+            rows = pl.read_ndjson(bytes(lines[start:end]), schema=schema)
             yield rows.with_columns(pl.selectors.list().fill_null([]))  # Format 1 lacks some.
 
     def tables(self) -> "GraphTables":
@@ -173,10 +174,7 @@ class EmbeddedGraph(StoredGraph):
         """Nothing to do: the files are unmapped when the graph is collected."""
 
     def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterable[C]:
-        rows = self._known_rows(ids)
-        decode = msgspec.json.Decoder(kind).decode
-        starts, ends = self._record_starts[rows].tolist(), self._record_starts[rows + 1].tolist()
-        return (decode(self._records[start:end]) for start, end in zip(starts, ends, strict=True))
+        return self._records.read(ids, kind)
 
     def _edges_of(self, sources: Sources) -> tuple[Indexes, Indexes, Indexes]:
         """The child, parent and label of these sources' edges, by child and parent."""
@@ -199,7 +197,7 @@ class EmbeddedGraph(StoredGraph):
     def _neighbours(
         self, edges: Adjacency, labels: Indexes, ids: Iterable[str], types: Collection[str] | None
     ) -> dict[str, list[Relation]]:
-        rows, kinds = self._known_rows(ids), self._labels().kinds
+        rows, kinds = self._records.known_rows(ids), self._labels().kinds
         position, edge = expand_ranges(edges.starts[rows], edges.starts[rows + 1])
         found: list[list[Relation]] = [[] for _ in rows]
         others = self._ids_of(edges.targets[edge])
@@ -213,7 +211,7 @@ class EmbeddedGraph(StoredGraph):
         self, edges: Adjacency, ids: Iterable[str], depth: int | None
     ) -> dict[str, Relatives]:
         wanted = list(dict.fromkeys(ids))
-        rows = _find(self._ids, wanted)
+        rows = find(self._ids, wanted)
         origins, rows = compress(wanted, (rows >= 0).tolist()), rows[rows >= 0]
         position, reached, steps = edges.walk(rows, depth)
         relatives = zip(self._ids_of(reached), steps.tolist(), strict=True)
@@ -221,27 +219,13 @@ class EmbeddedGraph(StoredGraph):
         return dict(zip(origins, [dict(islice(relatives, size)) for size in sizes], strict=True))
 
     def _pair_rows(self, pairs: Sequence[tuple[str, str]]) -> Indexes:
-        return _find(self._ids, [id_ for pair in pairs for id_ in pair]).reshape(-1, 2)
-
-    def _known_rows(self, ids: Iterable[str]) -> Indexes:
-        rows = _find(self._ids, list(dict.fromkeys(ids)))
-        return rows[rows >= 0]
+        return find(self._ids, [id_ for pair in pairs for id_ in pair]).reshape(-1, 2)
 
     def _ids_of(self, rows: Indexes) -> list[str]:
         # Equal ids share one string, which matters when a million walks pass the same roots.
         each_once, position = np.unique(rows, return_inverse=True)
         ids = np.fromiter(map(bytes.decode, self._ids[each_once].tolist()), object)
         return cast(list[str], ids[position].tolist())
-
-
-def _find(sorted_ids: NDArray[np.bytes_], ids: Sequence[str]) -> Indexes:
-    """The position of each id, or -1."""
-    if not len(sorted_ids):
-        return np.full(len(ids), -1)
-    wanted = np.array([id_.encode(errors="replace") for id_ in ids], dtype=np.bytes_)
-    # Searching with wider strings would copy the whole mapped array to match them.
-    position = sorted_ids.searchsorted(wanted.astype(sorted_ids.dtype)) % len(sorted_ids)
-    return np.where(sorted_ids[position] == wanted, position, -1)
 
 
 def write(
@@ -255,23 +239,15 @@ def write(
 
 
 def _write_files(tables: "GraphTables", target: Path) -> None:
-    from ontolift.graph.tables import as_bytes, json_lines
+    from ontolift.graph.tables import as_bytes
 
-    record_starts = [np.zeros(1, dtype=np.int64)]
-    with (target / "concepts.jsonl").open("wb") as file:
-        for lines in json_lines(tables.concepts):
-            line_ends = np.flatnonzero(np.frombuffer(lines, dtype=np.uint8) == ord("\n"))
-            record_starts.append(file.tell() + line_ends + 1)
-            file.write(lines)
-
+    write_records(tables.concepts, target)
     merged = tables.concepts.select("merged_ids").with_row_index("row").explode("merged_ids")
     merged = merged.drop_nulls().sort("merged_ids")
     kinds, isa, relations = _labelled(tables.isa, tables.relations)
     (target / "labels.json").write_bytes(msgspec.json.encode(kinds))
     arriving = relations.sort("object", "type", "subject")
     arrays = {
-        "record_starts": np.concatenate(record_starts),
-        "ids": as_bytes(tables.concepts["id"]),
         "merged_ids": as_bytes(merged["merged_ids"]),
         "merged_rows": merged["row"].to_numpy(),
         "parent_labels": isa["label"].to_numpy(),

@@ -78,5 +78,4 @@ def write_graph(
         return
     from ontolift.graph.neo4j import loading
 
-    meanwhile()
-    loading.write(tables, place, replace=replace)
+    loading.write(tables, place, replace=replace, meanwhile=meanwhile)

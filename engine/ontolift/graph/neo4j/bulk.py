@@ -5,58 +5,63 @@ It makes a whole new database, so it is used only on a local server whose databa
 
 import logging
 import shutil
-import subprocess
-import sys
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from ontolift._support.background import in_background
 from ontolift.graph.neo4j import schema, server
 from ontolift.graph.neo4j.connection import Connection
 from ontolift.graph.neo4j.core import Core
 from ontolift.graph.neo4j.lock import load_lock
-from ontolift.graph.protocol import GraphError
+from ontolift.graph.neo4j.swap import DATABASE, SCRATCH, is_empty, swap_apart
 from ontolift.graph.tables import GraphTables
-from ontolift_cypher import query
 
 log = logging.getLogger(__name__)
 
 FEWEST_CONCEPTS = 200_000
 """Below this, Bolt has finished before the importer and a restart would."""
+MOST_CONCEPTS_AT_ONCE = 2_000_000
+"""Beyond this, the importer and other work together would raise a load's peak memory."""
 SEPARATOR = "\x1f"
-DATABASE = Path("data", "databases", "neo4j")
-SCRATCH = Path("data", "import")
 
 
-def stage(connection: Connection, generation: str, tables: GraphTables, core: Core) -> bool:
-    """Import the generation if that is safe and worthwhile, and say whether it was done."""
+def stage(
+    connection: Connection,
+    generation: str,
+    tables: GraphTables,
+    core: Core,
+    meanwhile: Callable[[], object],
+) -> bool:
+    """If that is safe and worthwhile, import the generation and call `meanwhile`. Say if it was."""
     local = connection.local
-    if not local or len(tables.concepts) < FEWEST_CONCEPTS or not _is_empty(connection):
+    if not local or len(tables.concepts) < FEWEST_CONCEPTS or not is_empty(connection):
         return False
     # The swap needs the transaction logs inside the database, as the launcher puts them.
     logs_inside = any((local.home / DATABASE).glob("neostore.transaction.*"))
     if not (logs_inside and all(map(_fits_csv, (tables.concepts, tables.isa, tables.relations)))):
         return False
     with load_lock(connection):
-        if not _is_empty(connection):  # Another load got there first.
+        if not is_empty(connection):  # Another load got there first.
             return False
         log.info("Importing %s concepts with Neo4j's bulk importer", f"{len(tables.concepts):,}")
         shutil.rmtree(local.home / SCRATCH, ignore_errors=True)
+        scratch = local.home / SCRATCH / generation
         try:
-            _import(local.home / SCRATCH / generation, generation, tables, core)
+            _write_files(scratch, tables, core)
+            if len(tables.concepts) <= MOST_CONCEPTS_AT_ONCE:
+                with in_background(_import, scratch, generation):
+                    meanwhile()
+            else:
+                meanwhile()
+                _import(scratch, generation)
         except BaseException:
             shutil.rmtree(local.home / SCRATCH, ignore_errors=True)
             raise
-        _swap_apart(local, generation)
+        swap_apart(local, generation)
     return True
-
-
-def _is_empty(connection: Connection) -> bool:
-    indexes = {index["name"] for index in connection.read(query("schema/indexes"))}
-    nodes = connection.read(query("loading/count_nodes"))[0]["nodes"]
-    return not nodes and indexes <= {"ontolift_lock"}
 
 
 def _fits_csv(table: pl.DataFrame) -> bool:
@@ -68,7 +73,7 @@ def _fits_csv(table: pl.DataFrame) -> bool:
     )
 
 
-def _import(scratch: Path, generation: str, tables: GraphTables, core: Core) -> None:
+def _write_files(scratch: Path, tables: GraphTables, core: Core) -> None:
     # The importer goes through each file in order, and gains nothing from a large page cache.
     server.prepare(scratch, server.SETTINGS.replace("pagecache.size=1g", "pagecache.size=100m"))
     texts = pl.col(pl.List(pl.String)).list.join(SEPARATOR).name.suffix(":string[]")
@@ -94,6 +99,9 @@ def _import(scratch: Path, generation: str, tables: GraphTables, core: Core) -> 
         )
         for type_, links in core.links_by_type().items()
     ).write_csv(scratch / "links.csv")
+
+
+def _import(scratch: Path, generation: str) -> None:
     server.run_admin(
         scratch,
         [
@@ -110,36 +118,3 @@ def _import(scratch: Path, generation: str, tables: GraphTables, core: Core) -> 
             "--max-off-heap-memory=1g",
         ],
     )
-
-
-def _swap_apart(local: server.Server, generation: str) -> None:
-    """Swap in a process of its own, so that killing the load cannot leave the server stopped."""
-    swap = subprocess.Popen(  # subprocess.run would kill it on Ctrl-C.
-        [sys.executable, "-P", "-m", __name__, local.uri, generation],
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
-    reason = swap.communicate()[1].strip().rpartition("\n")[2]
-    if swap.returncode:
-        raise GraphError(f"The imported graph could not be put in place: {reason}")
-
-
-def _swap(address: str, generation: str) -> None:
-    with closing(Connection(address)) as connection:
-        local = connection.local
-        if not local or not _is_empty(connection):
-            sys.exit("the database changed during the import. Run the load again.")
-    scratch = local.home / SCRATCH / generation
-    server.stop(local.home)
-    try:
-        (local.home / DATABASE).rename(scratch / "empty")
-        (scratch / DATABASE).rename(local.home / DATABASE)
-    finally:
-        server.start(local.home, local.port)
-    shutil.rmtree(scratch, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    _swap(*sys.argv[1:])

@@ -5,10 +5,9 @@ from each hub to all nodes. That gives a pair's shortest path through any hub, a
 one without hubs is left to seek.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,43 +16,44 @@ import numpy as np
 from ontolift._support.arrays import Indexes, map_array, save_array
 from ontolift._support.derived import derived_file
 from ontolift._support.iterables import chunks
-from ontolift._support.memo import BatchCache, Memo
-from ontolift.graph.neo4j.answers import Pair
+from ontolift._support.memo import BatchCache
 from ontolift.graph.neo4j.core import HUB_LINK, LINK
+from ontolift.graph.neo4j.kept import Pair
 from ontolift.graph.neo4j.schema import Pointer
 from ontolift_cypher import query
 
 BATCH_ROWS = 10_000
 PARALLEL_QUERIES = 4
 FEWEST_PAIRS = 100
+FEWEST_STEPS = 4
+"""Each bound makes a query of its own, and a lower one saves less than that costs."""
 LINKS_A_SEARCH = 200
 """The searches from all hubs cost about as much as one between a pair for so many links."""
 
 T = TypeVar("T")
 Ask = Callable[..., Sequence[Any]]
 """Runs a query with its parameters."""
-Nodes = tuple[int, int]
+Search = tuple[int, int, int]
+"""Two nodes, and the bound."""
 
 
 class CoreSearch:
     def __init__(self, pointer: Pointer, ask: Ask) -> None:
         self._pointer, self._ask, self._searched = pointer, ask, 0
         self._anchors = BatchCache(self._fetch_anchors)
-        self._lengths = Memo[int, BatchCache[Nodes, int]](
-            lambda bound: BatchCache(partial(self._search, bound=bound))
-        )
+        self._lengths = BatchCache(self._search)
 
     def distances(self, pairs: Sequence[Pair], bound: int) -> dict[Pair, int]:
         """Of the pairs whose ends have different anchors."""
         anchors = self._anchors(id_ for pair in pairs for id_ in pair)
-        ways: dict[Pair, tuple[Nodes, int]] = {}
+        searches: dict[Pair, Search] = {}
         for pair in pairs:
             if pair[0] in anchors and pair[1] in anchors:
                 (one, steps), (other, more) = sorted(anchors[id_] for id_ in pair)
                 if one != other:
-                    ways[pair] = (one, other), steps + more
-        lengths = self._lengths[bound](nodes for nodes, _ in ways.values())
-        return {pair: min(lengths[ends] + steps, bound + 1) for pair, (ends, steps) in ways.items()}
+                    searches[pair] = one, other, bound - steps - more
+        lengths = self._lengths(searches.values())
+        return {pair: lengths[search] + bound - search[2] for pair, search in searches.items()}
 
     def _fetch_anchors(self, ids: list[str]) -> dict[str, list[int]]:
         text = self._query("anchors")
@@ -62,27 +62,29 @@ class CoreSearch:
             row for batch in batches for row in self._ask(text, batch={"ids": batch})[0]["rows"]
         )
 
-    def _search(self, pairs: list[Nodes], bound: int) -> dict[Nodes, int]:
+    def _search(self, searches: list[Search]) -> dict[Search, int]:
         pointer, types = self._pointer, f"{LINK}|{HUB_LINK}"
-        self._searched += len(pairs)
-        best = dict.fromkeys(sorted(pairs), bound + 1)
+        self._searched += len(searches)
+        best = {search: search[2] + 1 for search in sorted(searches)}
         if pointer.hubs and self._searched * LINKS_A_SEARCH >= pointer.links:
-            through_hubs = self._from_hubs()[np.array(pairs)].sum(axis=1).min(axis=1).tolist()
-            for pair, length in zip(pairs, through_hubs, strict=True):
+            nodes = np.array([search[:2] for search in searches])
+            through_hubs = self._from_hubs()[nodes].sum(axis=1).min(axis=1).tolist()
+            for search, length in zip(searches, through_hubs, strict=True):
                 if length < pointer.core_nodes:
-                    best[pair] = min(length, bound + 1)
+                    best[search] = min(length, best[search])
             types = LINK
 
-        def shorter(batch: list[Nodes]) -> dict[Nodes, int]:
-            steps, (left, right) = best[batch[0]] - 1, zip(*batch, strict=True)
-            text = self._query("core_distances", types=types, bound=min(steps, pointer.core_nodes))
+        def steps_for(search: Search) -> int:
+            return min(max(best[search] - 1, FEWEST_STEPS), pointer.core_nodes)
+
+        def shortest(batch: list[Search]) -> dict[Search, int]:
+            left, right, _ = zip(*batch, strict=True)
+            text = self._query("core_distances", types=types, bound=steps_for(batch[0]))
             return found_lengths(batch, self._ask(text, batch={"left": left, "right": right}))
 
-        alike: defaultdict[int, list[Nodes]] = defaultdict(list)
-        for pair, length in best.items():
-            alike[length].append(pair)
-        groups = [alike[length] for length in sorted(alike, reverse=True) if length > 1]
-        return best | in_parallel(shorter, groups)
+        longest_first = sorted(best, key=steps_for, reverse=True)
+        found = in_parallel(shortest, [list(some) for _, some in groupby(longest_first, steps_for)])
+        return {search: min(length, found.get(search, length)) for search, length in best.items()}
 
     def _from_hubs(self) -> Indexes:
         """For each node, its distance from each hub. With no path, it is the number of nodes."""

@@ -1,12 +1,12 @@
 """Making a staged generation the graph, and clearing away the others. Each step can be repeated."""
 
 import logging
-import time
-from itertools import count
+from contextlib import suppress
 
 import msgspec
 
 from ontolift._support.iterables import chunks
+from ontolift.graph.neo4j.connection import QueryError
 from ontolift.graph.neo4j.lock import Writer
 from ontolift.graph.neo4j.schema import GENERATION, OURS, Pointer, read_pointer
 from ontolift.graph.protocol import GraphError
@@ -22,17 +22,29 @@ CHANGE_ROWS = 5_000
 
 
 def publish(writer: Writer, pointer: Pointer) -> None:
-    generation = pointer.generation
-    [staged] = writer.connection.read(query("engine/state", generation=generation))
-    expected = [pointer.concepts, pointer.edges, pointer.edges + pointer.relations, pointer.links]
-    if staged.values("concepts", "upward", "outward", "links") != expected:
-        raise GraphError("Something else changed the database during the load. Run it again.")
-    log.info("Building Neo4j's indexes")
+    _check_staged(writer, pointer)
     writer.write(query("loading/mark_switching"), switching=True)
     for name in PUBLIC_INDEXES:
         writer.write(query("schema/drop_index", name=name))
-    _show(writer, generation)
+    log.info("Building Neo4j's indexes")
+    _show(writer, pointer.generation)
     writer.write(query("loading/point"), pointer=msgspec.to_builtins(pointer))
+
+
+def publish_imported(writer: Writer, pointer: Pointer) -> None:
+    """It has the public labels and the database to itself, so nothing is left to tidy."""
+    _check_staged(writer, pointer)
+    log.info("Building Neo4j's indexes")
+    _index(writer, pointer.generation)
+    settled = msgspec.structs.replace(pointer, switching=False)
+    writer.write(query("loading/point"), pointer=msgspec.to_builtins(settled))
+
+
+def _check_staged(writer: Writer, pointer: Pointer) -> None:
+    [staged] = writer.connection.read(query("engine/state", generation=pointer.generation))
+    expected = [pointer.concepts, pointer.edges, pointer.edges + pointer.relations, pointer.links]
+    if staged.values("concepts", "upward", "outward", "links") != expected:
+        raise GraphError("Something else changed the database during the load. Run it again.")
 
 
 def tidy(writer: Writer) -> None:
@@ -66,6 +78,10 @@ def delete_retired(writer: Writer) -> None:
 
 def _show(writer: Writer, generation: str) -> None:
     writer.repeat(query("loading/relabel", generation=generation), size=RELABEL_ROWS)
+    _index(writer, generation)
+
+
+def _index(writer: Writer, generation: str) -> None:
     # Indexes made in one transaction are filled by one pass over the nodes.
     indexes = ("generation_id", "generation_merged_ids", "generation_core", *PUBLIC_INDEXES)
     writer.confirm()
@@ -76,15 +92,16 @@ def _show(writer: Writer, generation: str) -> None:
 
 
 def _await_indexes(writer: Writer, generation: str) -> None:
-    for looks in count():
+    while True:
         states = {
             name: state
             for name, state in _index_states(writer).items()
             if name in PUBLIC_INDEXES or name.startswith(generation)
         }
-        if "POPULATING" not in states.values():
+        if not (unfinished := [name for name, state in states.items() if state == "POPULATING"]):
             break
-        time.sleep(min(0.05 * (looks + 1), 0.5))  # Each look takes a core from the indexing.
+        with suppress(QueryError):  # The next look tells a slow index from a failed one.
+            writer.write(query("schema/await_indexes"), names=unfinished)
     for name in (name for name, state in states.items() if state != "ONLINE"):
         if name not in PUBLIC_INDEXES:
             raise GraphError(f"Neo4j could not build the index {name}; its debug.log says why.")

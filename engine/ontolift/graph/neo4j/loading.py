@@ -11,6 +11,7 @@ clears away a load that died.
 
 import logging
 import re
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -21,7 +22,8 @@ from ontolift._support.iterables import chunks
 from ontolift.graph.neo4j import bulk, schema
 from ontolift.graph.neo4j.connection import Connection, QueryError
 from ontolift.graph.neo4j.core import Core, core_of
-from ontolift.graph.neo4j.generations import publish, tidy
+from ontolift.graph.neo4j.generations import publish, publish_imported, tidy
+from ontolift.graph.neo4j.kept import keep_concepts
 from ontolift.graph.neo4j.lock import Writer, load_lock
 from ontolift.graph.protocol import GraphError
 from ontolift.graph.tables import GraphTables
@@ -39,26 +41,37 @@ def holds_graph(address: str) -> bool:
         return schema.read_pointer(connection) is not None
 
 
-def write(tables: GraphTables, address: str, *, replace: bool) -> None:
+def write(
+    tables: GraphTables, address: str, *, replace: bool, meanwhile: Callable[[], object]
+) -> None:
+    def fill_cache() -> None:
+        meanwhile()
+        keep_concepts(tables)
+
     _check_ids(tables.concepts)
     generation = schema.new_generation()
     child, parent = tables.isa.select("child", "parent")
     core = core_of(child.to_numpy(), parent.to_numpy(), len(tables.concepts))
     with closing(Connection(address)) as connection:
         _check_version(connection)
-        imported = bulk.stage(connection, generation, tables, core)
+        imported = bulk.stage(connection, generation, tables, core, fill_cache)
+    if not imported:
+        fill_cache()
     # A new connection, as the old one would wait for transactions that an import has swept away.
     with closing(Connection(address)) as connection, load_lock(connection) as writer:
         if schema.read_pointer(connection) and not replace:
             raise GraphError(
                 f"{address} already holds a graph. Add `replace=True` to load over it."
             )
+        pointer = _pointer(generation, tables, core)
         try:
-            if not imported:
-                tidy(writer)
-                _stage(writer, generation, tables, core)
-                _stage_core(writer, generation, core)
-            publish(writer, _pointer(generation, tables, core))
+            if imported:
+                publish_imported(writer, pointer)
+                return
+            tidy(writer)
+            _stage(writer, generation, tables, core)
+            _stage_core(writer, generation, core)
+            publish(writer, pointer)
         except QueryError:
             tidy(writer)
             raise

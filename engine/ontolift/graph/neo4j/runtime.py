@@ -12,6 +12,7 @@ from zipfile import BadZipFile, ZipFile
 
 from filelock import FileLock
 
+from ontolift._support.checksums import digest
 from ontolift.graph.protocol import GraphError
 from ontolift.paths import cache_folder
 
@@ -28,16 +29,20 @@ JAVA_FOLDERS = {
 OPENED_PACKAGES = ("java.io", "java.lang", "java.nio", "sun.nio.ch")
 THRIFTY_COMPILER = (
     *("-XX:FreqInlineSize=100", "-XX:InlineSmallCode=1000", "-XX:MaxInlineLevel=8"),
-    *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000"),
-    *("-XX:Tier4CompileThreshold=80000", "-XX:Tier4BackEdgeThreshold=200000"),
+    *("-XX:Tier4InvocationThreshold=150000", "-XX:Tier4MinInvocationThreshold=20000"),
+    *("-XX:Tier4CompileThreshold=400000", "-XX:Tier4BackEdgeThreshold=1000000"),
 )
 """Left to itself, the optimising compiler takes a third of a new server's time in a load."""
 
 
 def java_command() -> list[str]:
     """The start of a command that runs one of Neo4j's main classes."""
+    java = find_java()
+    archive = class_archive(java)
+    is_archived = archive.exists() and archive.stat().st_size
     return [
-        find_java(),
+        java,
+        *([f"-XX:SharedArchiveFile={archive}"] if is_archived else []),
         "-Xmx1g",
         "-Xms128m",
         "-XX:+UseParallelGC",
@@ -49,6 +54,13 @@ def java_command() -> list[str]:
         "-cp",
         str(fetch_jars() / "*"),
     ]
+
+
+def class_archive(java: str) -> Path:
+    """Where this Java keeps Neo4j's classes ready parsed. It checks for itself that they fit."""
+    files = Path(java).resolve(), fetch_jars()
+    version = digest([(str(file), file.stat().st_mtime_ns) for file in files])
+    return files[1].with_name(f"classes-{version}.jsa")
 
 
 def find_java() -> str:

@@ -51,7 +51,11 @@ db.tx_log.rotation.retention_policy=keep_none
 db.checkpoint.iops.limit=-1
 # Do not idle for ten seconds before stopping, nor wait as long for a load's lock.
 db.shutdown_transaction_end_timeout=0s
+internal.db.transaction.shutdown_terminated_transaction_wait_timeout=0s
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
+# A full-text index is built faster in pieces that fit the processor's cache.
+internal.dbms.index.lucene.population_ram_buffer_size=8
+internal.dbms.index.lucene.merge_factor=10
 # With its logs inside it, a database is one folder, which a bulk import can rename into place.
 server.directories.transaction.logs.root=databases
 """
@@ -101,7 +105,11 @@ class Status(Struct, frozen=True, kw_only=True):
 
 def start_neo4j(home: Home = None, port: int | None = None) -> Status:
     """Start a local server on loopback, fetching Neo4j the first time. Needs Java 17 or 21."""
-    return neo4j_status(start(resolve_home(home), port).home)
+    from ontolift.graph.neo4j.rehearsal import archive_classes
+
+    server = start(resolve_home(home), port)
+    archive_classes()
+    return neo4j_status(server.home)
 
 
 def stop_neo4j(home: Home = None, port: int | None = None) -> Status:
@@ -142,7 +150,7 @@ def listening_on(port: int) -> Server | None:
     return next((s for s in _servers() if s.port == port and s.is_listening()), None)
 
 
-def start(home: Path, port: int | None = None) -> Server:
+def start(home: Path, port: int | None = None, java_options: Sequence[str] = ()) -> Server:
     """Start the server in `home` unless it runs already, and wait until it accepts connections.
 
     Without `port`, it takes the one it last had, or 7687, or else a free one.
@@ -150,7 +158,7 @@ def start(home: Path, port: int | None = None) -> Server:
     home = resolve_home(home)
     _claim(home)
     with _lock(home):
-        server = running_in(home) or _launch(home, port)
+        server = running_in(home) or _launch(home, port, java_options)
         if port and port != server.port:
             raise GraphError(
                 f"The server in {home} is already running at {server.uri}. "
@@ -233,7 +241,7 @@ def _claim(home: Path) -> None:
     (home / "data").mkdir(mode=0o700, exist_ok=True)
 
 
-def _launch(home: Path, requested_port: int | None) -> Server:
+def _launch(home: Path, requested_port: int | None, java_options: Sequence[str]) -> Server:
     port = _choose_port(home, requested_port)
     java, *options = java_command()
     log.info("Starting Neo4j in %s", home)
@@ -241,7 +249,7 @@ def _launch(home: Path, requested_port: int | None) -> Server:
     _set_password(home)
     (home / "logs").mkdir(exist_ok=True)
     command = [
-        *(java, f"{HOME_FLAG}{home}", f"{PORT_FLAG}{port}", *options),
+        *(java, f"{HOME_FLAG}{home}", f"{PORT_FLAG}{port}", *options, *java_options),
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
@@ -265,19 +273,19 @@ def _choose_port(home: Path, requested: int | None) -> int:
     last = (home / "ontolift-port").read_text().strip()
     wanted = requested or (int(last) if last.isdecimal() else DEFAULT_PORT)
     try:
-        return _try_port(wanted)
+        return try_port(wanted)
     except OSError as error:
         if requested:
             raise GraphError(
                 f"Port {requested} is in use or not allowed. "
                 "Give another with `port=`, or leave that out to get a free one."
             ) from error
-    free = _try_port(0)
+    free = try_port(0)
     warn(f"Port {wanted} is in use by another program, so Neo4j takes port {free}.")
     return free
 
 
-def _try_port(port: int) -> int:
+def try_port(port: int) -> int:
     with socket.create_server((HOST, port)) as probe:
         return int(probe.getsockname()[1])
 
@@ -310,7 +318,7 @@ def _await_listening(server: Server) -> None:
                 f"Neo4j is still starting after {START_SECONDS} seconds (see {console}). "
                 "Run `ontolift neo4j start` to wait longer."
             )
-        time.sleep(0.1)
+        time.sleep(0.05)
 
 
 def _complaint(output: str) -> str:

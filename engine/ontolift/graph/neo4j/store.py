@@ -8,7 +8,6 @@ import msgspec
 
 from ontolift._support.iterables import chunks
 from ontolift.graph.adjacency import EdgeList
-from ontolift.graph.neo4j.answers import Pair, kept_distances
 from ontolift.graph.neo4j.connection import Connection, QueryError
 from ontolift.graph.neo4j.core import FEWEST_EDGES
 from ontolift.graph.neo4j.core_search import (
@@ -18,8 +17,17 @@ from ontolift.graph.neo4j.core_search import (
     found_lengths,
     in_parallel,
 )
+from ontolift.graph.neo4j.kept import Pair, kept_concepts, kept_distances
 from ontolift.graph.neo4j.schema import read_pointer
-from ontolift.graph.protocol import FILED_UNDER, IS_A, GraphError, Relation, Relatives, Sources
+from ontolift.graph.protocol import (
+    FILED_UNDER,
+    IS_A,
+    Concept,
+    GraphError,
+    Relation,
+    Relatives,
+    Sources,
+)
 from ontolift.graph.stored import C, StoredGraph
 from ontolift.graph.summary import GraphInfo, LoadSummary
 from ontolift_cypher import query
@@ -35,7 +43,7 @@ BATCH_WALKS_DOWN = 50  # One of these can reach much of the graph.
 
 
 class Neo4jGraph(StoredGraph):
-    """The graph at a Bolt address. If a later load replaces it, every call fails."""
+    """The graph at a Bolt address. If a later load replaces it, every query fails."""
 
     def __init__(self, address: str) -> None:
         self.location = address
@@ -55,6 +63,7 @@ class Neo4jGraph(StoredGraph):
         summary = msgspec.json.decode(pointer.summary, type=LoadSummary)
         self.info = GraphInfo(fingerprint=pointer.fingerprint, summary=summary)
         self._core = CoreSearch(pointer, self._ask)
+        self._kept = kept_concepts(pointer.fingerprint)
 
     def resolve(self, ids: Iterable[str]) -> dict[str, str]:
         wanted = _distinct(ids)
@@ -161,6 +170,9 @@ class Neo4jGraph(StoredGraph):
         self.connection.close()
 
     def _stored(self, ids: Iterable[str], kind: type[C]) -> Iterator[C]:
+        if self._kept and kind is Concept:
+            yield from self._kept.read(ids, kind)
+            return
         fields = kind.__struct_fields__
         for batch in chunks(_distinct(ids), BATCH_ROWS):
             [found] = self._ask(

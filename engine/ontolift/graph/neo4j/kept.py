@@ -1,18 +1,27 @@
-"""Distances that Neo4j has found, kept in the cache for other workers and later runs.
+"""What the user's cache keeps of a graph in Neo4j, for other workers and later runs.
 
-The file only saves time. If it is busy, full, damaged or read-only, Neo4j is asked instead.
+The files only save time. If one is missing, busy, full, damaged or read-only, Neo4j is asked.
 """
 
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ontolift._support.checksums import digest
-from ontolift._support.derived import derived_folder
+from ontolift._support.derived import derived, derived_already, derived_folder
+from ontolift.graph.protocol import Concept
+from ontolift.graph.records import Records, write_records
+
+if TYPE_CHECKING:
+    from ontolift.graph.tables import GraphTables
 
 Pair = tuple[str, str]
 
+FEWEST_CONCEPTS = 10_000
+_CONCEPTS = "concepts-1"
 _PREPARE = """
     PRAGMA max_page_count = 50000; -- 200 MB, or some ten million answers.
     CREATE TABLE IF NOT EXISTS answers (question INTEGER PRIMARY KEY, distance INTEGER NOT NULL);
@@ -20,6 +29,18 @@ _PREPARE = """
 _SELECT = (
     "SELECT question, distance FROM answers WHERE question IN (SELECT value FROM json_each(?))"
 )
+
+
+def keep_concepts(tables: "GraphTables") -> None:
+    """A load has them at hand, and reading them back is half of Neo4j's work for an enrichment."""
+    if len(tables.concepts) >= FEWEST_CONCEPTS:
+        concepts = tables.concepts.select(Concept.__struct_fields__)
+        derived(tables.info.fingerprint, _CONCEPTS, partial(write_records, concepts))
+
+
+def kept_concepts(fingerprint: str) -> Records | None:
+    folder = derived_already(fingerprint, _CONCEPTS)
+    return Records(folder) if folder else None
 
 
 def kept_distances(
