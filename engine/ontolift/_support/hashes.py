@@ -64,18 +64,23 @@ def number_of(slots: Hashes, key: np.uint64) -> int:
 
 @kernel
 def _find(keys: Hashes, slots: Hashes) -> tuple[Indexes, Indexes]:
-    numbers, misses = np.empty(len(keys), np.int64), 0
+    numbers, missed, count = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64), 0
     for at in range(len(keys)):
-        numbers[at] = number_of(slots, keys[at])
-        misses += int(numbers[at] < 0)
-    seen, new, count = empty_slots(misses), np.empty(misses, np.int64), 0
-    for at in range(len(keys) if misses else 0):
-        if numbers[at] < 0:
-            slot = slot_of(seen, keys[at])
-            if not seen[slot, 1]:
-                seen[slot, 0], seen[slot, 1], new[count] = keys[at], 1, at
-                count += 1
-    return numbers, new[:count]
+        numbers[at], missed[count] = number_of(slots, keys[at]), at
+        count += int(numbers[at] < 0)
+    return numbers, first_of_each(keys, missed[:count])
+
+
+@allocating_helper
+def first_of_each(keys: Indexes, positions: Indexes) -> Indexes:
+    """Of these positions, those at which a key is new."""
+    seen, firsts, count = empty_slots(len(positions)), np.empty(len(positions), np.int64), 0
+    for at in positions:
+        slot = slot_of(seen, np.uint64(keys[at]))
+        if not seen[slot, 1]:
+            seen[slot, 0], seen[slot, 1], firsts[count] = keys[at], 1, at
+            count += 1
+    return firsts[:count]
 
 
 @kernel

@@ -10,8 +10,8 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ontolift._support.arrays import Hashes, Indexes, distinct
-from ontolift._support.hashes import Lookup
+from ontolift._support.arrays import Hashes, Indexes, Mask
+from ontolift._support.hashes import Lookup, first_of_each
 from ontolift._support.kernels import kernel
 from ontolift._support.pieces import Pieces, Pool
 
@@ -82,8 +82,7 @@ class Table(Generic[V]):
                     np.concatenate([cells, np.zeros(more, dtype)]),
                     np.concatenate([is_filled, np.zeros(more, bool)]),
                 )
-            if np.count_nonzero(is_known := is_filled.take(numbers)) < len(numbers):
-                new = distinct(numbers[~is_known])
+            if len(new := _unfilled(np.ascontiguousarray(numbers), is_filled)):
                 made = compute(self.at(new))
                 cells[new] = made if isinstance(made, np.ndarray) else np.fromiter(made, dtype)
                 is_filled[new] = True
@@ -102,6 +101,19 @@ class Table(Generic[V]):
                 pool = self._pools[key or compute] = Pool(dtype)
             places = self.column(lambda new: pool.add(compute(new)), numbers, np.int64, pool)
             return places, pool.pieces
+
+
+@kernel
+def _unfilled(numbers: Indexes, is_filled: Mask) -> Indexes:
+    """Each of them once."""
+    positions, count = np.empty(len(numbers), np.int64), 0
+    for at, number in enumerate(numbers):
+        positions[count] = at
+        count += int(not is_filled[number])
+    new = first_of_each(numbers, positions[:count])
+    for place, at in enumerate(new):
+        new[place] = numbers[at]
+    return new
 
 
 def renumbered(numbers: Indexes, limit: int) -> tuple[Indexes, Indexes]:

@@ -7,6 +7,7 @@ from ontolift._support.pieces import Pieces, listed, without_repeats
 from ontolift._support.table import renumbered
 from ontolift.enrich.expansion import arranged
 from ontolift.enrich.matching.abbreviations import ShortForms
+from ontolift.enrich.matching.chemicals import attached
 from ontolift.enrich.matching.coordination import lists_in
 from ontolift.enrich.matching.dictionary import Dictionary
 from ontolift.enrich.matching.indexing import index_terms
@@ -28,6 +29,7 @@ def compile_kernels() -> None:
     dictionary.may_join(batch.words, np.zeros((0, 5), np.int64))
     renumbered(nothing, 0)
     triggers_in(batch)
+    attached(nothing, nothing, batch.words.split.codes)
     batch.as_written()
     order, bounds = arranged(batch, 0 * batch.words.numbers, 0 * batch.spans.senses, "add")
     places = places_as_json(batch, Pieces.of([b'"heart attack (HA)"']))

@@ -71,6 +71,8 @@ class Linker:
         decisions, spans = self.choose(batch), batch.spans
         own, which = self._chosen(decisions.names, decisions.made), decisions.which
 
+        if not batch.marks:
+            return Mentions(batch, self._proposed, own, which)
         marked = batch.positions(batch.marks)
         names = batch.senses.at(spans.senses[marked])
         usual, starts = self._proposed(names), spans.starts[marked].tolist()

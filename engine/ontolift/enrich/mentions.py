@@ -72,13 +72,9 @@ class Mentions:
 
     def places(self) -> tuple[list[int], list[int], list[str]]:
         """The start, end and text of each in its document."""
-        batch, counts = self.batch, np.diff(self.batch.bounds)
-        offsets = np.repeat(batch.offsets[:-1], counts)
-        starts, ends = (
-            (batch.spans.starts - offsets).tolist(),
-            (batch.spans.ends - offsets).tolist(),
-        )
-        texts = np.repeat(np.fromiter(batch.texts, object), counts).tolist()
+        batch, rows = self.batch, self.batch.text_numbers(self.batch.spans.starts)
+        offsets, texts = batch.offsets[rows], map(batch.texts.__getitem__, rows.tolist())
+        starts, ends = ((edges - offsets).tolist() for edges in batch.spans[:2])
         return starts, ends, [text[a:b] for text, a, b in zip(texts, starts, ends, strict=True)]
 
     def by_text(self, of_spans: list[T]) -> list[list[T]]:

@@ -136,7 +136,7 @@ def _definitions(texts: Sequence[str], words: Split) -> tuple[Sequence[Any], ...
     has_small_letter = words.is_at(ascii_lowercase, claims[:, SHORT_END] - 1)
     may_hold = (bounds[1:] > bounds[:-1]) | ~has_small_letter
     claims[:, BRACKET:] -= words.text_starts[claims[:, TEXT], None]
-    columns = *claims[may_hold].T.tolist(), bounds[:-1][may_hold].data, bounds[1:][may_hold].data
+    columns = [own[may_hold].tolist() for own in (*claims.T, bounds[:-1], bounds[1:])]
     found, counts, settled = [], [0] * len(texts), (0, -1)
     for number, at, inside_end, short_start, short_end, start, end, low, high in zip(
         *columns, strict=True

@@ -75,8 +75,8 @@ class Joint(Enum):
 def drop_denying_no(batch: Batch) -> None:
     """Where NO is a cue, it is no name."""
     split, spans = batch.words.split, batch.spans
-    short = spans.at((spans.ends - spans.starts == 2) & split.is_at("N", spans.starts))
-    for passage, start, end in batch.places(short.starts, short.ends):
+    starts = spans.starts[(spans.ends - spans.starts == 2) & split.is_at("N", spans.starts)]
+    for passage, start, end in batch.places(starts, starts + 2):
         if passage.text[start:end] == "NO" and not _is_nitric_oxide(passage, start, end):
             passage.remove(start, end)
 

@@ -2,7 +2,13 @@
 
 import re
 
+import numpy as np
+
+from ontolift._support.arrays import Indexes, Mask
+from ontolift._support.kernels import kernel
+from ontolift._support.table import each
 from ontolift.enrich.matching.passage import Batch, Passage
+from ontolift.text.splitting import SPACE, Codes
 from ontolift.text.word_lists import FUNCTION_WORDS, SALTS
 
 COUNTER_IONS = "|".join(sorted(SALTS))
@@ -15,26 +21,37 @@ _SUBSTITUENT_BEFORE = re.compile(
     r"(?:(?<![\w.])\d[\d,']{0,6}-[(\[]?|[a-z]{2}(?:yl|oxy|ino|ro|mo|thio|eto)[)\]]{0,2}-?[(\[]?)$"
 )
 _SUBSTITUENT_AFTER = re.compile(r"[)\]]?-\d[\d,']{0,6}-[(\[a-z]|(?<=yl)[)\]]?[-(][\w(\[]")
-_ATTACHED = "-()[]"
+_ATTACHING = tuple(map(ord, "-()[]"))
+_DASH, _SMALL_L, _ZERO, _NINE = map(ord, "-l09")
 
 
 def refine_chemicals(batch: Batch) -> None:
-    words, split, spans = batch.words, batch.words.split, batch.spans
-    chosen = batch.column("is_chemical", bool)
-    starts, ends = spans.starts[chosen], spans.ends[chosen]
+    words, split = batch.words, batch.words.split
+    starts, ends, senses = batch.spans.at(batch.column("is_chemical", bool))
     if not len(starts):
         return
-    is_attached = split.is_at(_ATTACHED, starts - 1) & ~split.is_at(" ", starts - 2)
-    is_attached |= split.is_at("-", starts - 1)
-    is_attached |= split.is_at(_ATTACHED, ends) & (
-        split.is_at("l", ends - 1) | split.is_at("-0123456789", ends + 1)
-    )
     is_adjective = words.passing(_ends_as_adjective, split.starts.searchsorted(ends) - 1)
-    is_adjective &= ~batch.column("preferred", bool)[chosen]
-    called = is_attached | is_adjective | batch.is_before(ends, _is_salt)
+    is_adjective &= ~batch.senses.column(each("preferred"), senses, bool)
+    called = attached(starts, ends, split.codes) | is_adjective | batch.is_before(ends, _is_salt)
     places = batch.places(starts[called], ends[called])
     for place, may_be_adjective in zip(places, is_adjective[called].tolist(), strict=True):
         _refine(*place, may_be_adjective)
+
+
+@kernel
+def attached(starts: Indexes, ends: Indexes, codes: Codes) -> Mask:
+    """Which names touch a hyphen or a bracket in the way that part of a longer name does."""
+    is_attached = np.empty(len(starts), np.bool_)
+    for at in range(len(starts)):
+        start, end = starts[at], ends[at]
+        before, following = codes[start - 1], codes[end + 1]
+        goes_on = codes[end - 1] == _SMALL_L or following == _DASH or _ZERO <= following <= _NINE
+        is_attached[at] = (
+            before == _DASH
+            or (before in _ATTACHING and codes[start - 2] != SPACE)
+            or (codes[end] in _ATTACHING and goes_on)
+        )
+    return is_attached
 
 
 def _ends_as_adjective(word: str) -> bool:
@@ -73,7 +90,7 @@ def _describes_noun(text: str, end: int) -> bool:
 
 def _is_fragment(text: str, start: int, end: int) -> bool:
     """True of the pyridine in "2-methyl-6-(phenylethynyl)pyridine", which is another compound."""
-    is_attached = start > 0 and text[start - 1] in _ATTACHED
+    is_attached = start > 0 and ord(text[start - 1]) in _ATTACHING
     if is_attached and _SUBSTITUENT_BEFORE.search(text, max(0, start - 12), start):
         return True
     return bool(_SUBSTITUENT_AFTER.match(text, end))

@@ -95,6 +95,8 @@ class Spans(NamedTuple):
     senses: Indexes
 
     def at(self, chosen: Indexes | Mask) -> "Spans":
+        if chosen.dtype == bool:
+            chosen = chosen.nonzero()[0]  # Once, and not for each column.
         return Spans(self.starts[chosen], self.ends[chosen], self.senses[chosen])
 
     def longest(self, *others: "Spans") -> "Spans":
