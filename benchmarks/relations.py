@@ -35,6 +35,7 @@ from ontolift.classify.folds import make_folds
 from ontolift.classify.relations.experiments import MACRO, TASKS, SentenceMethod, method_of
 from ontolift.classify.relations.pair_classifier import PairClassifier
 from ontolift.classify.relations.sentences import sentence_groups
+from ontolift.enrich.codes import resolve_codes
 from ontolift.relations.evaluation import cross_validate
 from ontolift.relations.model import examples_of, labelled_sentences
 from ontolift_loaders.relation_corpora import DISEASE, HARM, TREATMENT, USE, read_corpora
@@ -134,8 +135,9 @@ class Benchmark:
     def scored_pairs(self, path):
         """For harms and for uses: the best score of each pair of MeSH ids in each abstract.
 
-        MeSH has changed since the corpora were made, so the second way of scoring gives a name the
-        ids of the annotation that ends where it does, if there is one.
+        MeSH has changed since the corpora were made. So the second way of scoring gives a name the
+        id of the annotation at its very place, if MeSH has retired that id. The third gives it the
+        ids of any annotation that ends where it does.
         """
         findings = [one for one in self.model.find(path, min_score=0, jobs=1) if not one.negated]
         ids = {id_ for one in findings for id_ in (one.treatment_id, one.disease_id) if id_}
@@ -145,14 +147,26 @@ class Benchmark:
         }
         for id_, code in self.model.training.enrichment.settings.tuned.codes:
             mesh[id_] = [code]
-        marked = {(t.document.id, n.end): n.ids for t in read_corpora(path) for n in t.names}
+        names = [(text.document.id, name) for text in read_corpora(path) for name in text.names]
+        used = {id_ for _, name in names for id_ in name.ids}
+        live = {*resolve_codes(self.graph, used), "-1"}  # Which marks a name that has no id.
+        retired = {(at, n.start, n.end): n.ids for at, n in names if live.isdisjoint(n.ids)}
+        marked = {(at, name.end): name.ids for at, name in names}
+        ways = {
+            "our ids": lambda document, start, end: None,
+            "our ids or retired ones": lambda *place: retired.get(place),
+            "the corpus's ids": lambda document, start, end: marked.get((document, end)),
+        }
         scored = {}
-        for name, given in {"our ids": {}, "the corpus's ids": marked}.items():
+        for name, given in ways.items():
             harms, uses = scored[name] = defaultdict(float), defaultdict(float)
             for one in findings:
                 best = harms if one.relation == "side_effect" else uses
-                sides = (one.treatment_id, one.treatment_end), (one.disease_id, one.disease_end)
-                codes = (given.get((one.id, end)) or mesh.get(id_, ()) for id_, end in sides)
+                sides = (
+                    (one.treatment_id, one.treatment_start, one.treatment_end),
+                    (one.disease_id, one.disease_start, one.disease_end),
+                )
+                codes = (given(one.id, *span) or mesh.get(id_, ()) for id_, *span in sides)
                 for key in product([one.id], *codes):
                     best[key] = max(best[key], one.score)
         return scored
