@@ -17,6 +17,11 @@ from ontolift_loaders.phrasing import counted, first_few
 log = logging.getLogger(__name__)
 
 PUBLIC_INDEXES = ("ontolift_id", "ontolift_name", "ontolift_names", "ontolift_codes")
+INDEXES_BY_PASS = (
+    ("ontolift_names", "generation_core"),
+    ("ontolift_codes", "ontolift_id", "ontolift_name", "generation_id", "generation_merged_ids"),
+)
+"""Those made in one transaction are filled by one pass over the nodes, which takes one core."""
 RELABEL_ROWS = 50_000
 CHANGE_ROWS = 5_000
 
@@ -82,12 +87,11 @@ def _show(writer: Writer, generation: str) -> None:
 
 
 def _index(writer: Writer, generation: str) -> None:
-    # Indexes made in one transaction are filled by one pass over the nodes.
-    indexes = ("generation_id", "generation_merged_ids", "generation_core", *PUBLIC_INDEXES)
-    writer.confirm()
-    writer.connection.write_together(
-        [query(f"schema/{name}", generation=generation) for name in indexes]
-    )
+    for indexes in INDEXES_BY_PASS:
+        writer.confirm()
+        writer.connection.write_together(
+            [query(f"schema/{name}", generation=generation) for name in indexes]
+        )
     _await_indexes(writer, generation)
 
 
