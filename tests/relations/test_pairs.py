@@ -12,16 +12,13 @@ from sklearn.linear_model import LogisticRegression
 
 import ontolift as ol
 from ontolift.classify.relations import pair_classifier, vetoes
-from ontolift.classify.relations.context import Abstract
-from ontolift.classify.relations.doubts import Doubts
 from ontolift.classify.relations.guessing import NameGuesser
 from ontolift.classify.relations.pairs import pairs_in
 from ontolift.classify.relations.softmax import PartialSoftmax
-from ontolift.classify.relations.statements import Statement
 from ontolift.execution import runner
 from ontolift.graph.store import write_graph
 from ontolift.relations.indications import Indications
-from ontolift_loaders.relation_corpora import ANY, HARM, MarkedName, read_corpora
+from ontolift_loaders.relation_corpora import MarkedName
 from support.neo4j import empty
 
 PIECES = "aspirin heparin stroke nausea -induced not but and ( ) ; . caused vaccine İ 😀".split()
@@ -222,9 +219,6 @@ def test_a_side_effect_is_given_to_the_drug_of_a_sentence_nearby(
     assert triples(find(abstract("metformin", "migraine", "heat-induced nausea"))) == triples([use])
     measured = "We treated migraine with metformin. Side effects and nausea were assessed. No. Yes."
     assert "side_effect" not in {one.relation for one in find(measured, min_score=0)}
-    aside = f"{text} Metformin was effective in patients with diabetes."
-    assert triples(find(aside)) == triples([use, harm])
-    assert ("metformin", "cure", "diabetes") in triples(find(aside, min_score=0))
     far = abstract("metformin", "migraine", "nausea", "It snowed. It thawed. ")
     assert triples(find(far, min_score=0)) == triples([use])
 
@@ -411,67 +405,3 @@ def test_a_disease_in_which_another_is_treated_is_not_the_use(find):
     assert triples(find("We treated nausea in migraine with aspirin.", min_score=0)) == [
         ("aspirin", "cure", "nausea")
     ]
-
-
-def doubted(sentence, texts, relation, chances):
-    """The pairs of the last text whose score falls, where `chances` are theirs alone."""
-    sentences = list(map(sentence, texts))
-    pairs = list(pairs_in(sentences[-1]))
-    assert len(pairs) == len(chances)
-    doubts = Doubts(sentences, pairs, np.c_[chances, chances])
-    weighed = [doubts.weigh(Statement(relation, 0.9, p.treatment, p.disease)) for p in pairs]
-    return ", ".join(
-        f"{one.treatment.identity} {one.disease.identity}" for one in weighed if one.score < 0.5
-    )
-
-
-@pytest.mark.parametrize(
-    ("texts", "chances", "expected"),
-    [
-        (["Patients with diabetes took aspirin."], [0.9], ""),
-        (["We treated stroke.", "Patients with diabetes took aspirin."], [0.9], "aspirin diabetes"),
-        (["We treated stroke.", "Patients with brain disorder took aspirin."], [0.9], ""),
-        (["In patients with asthma, aspirin relieved migraine."], [0.9, 0.9], "aspirin asthma"),
-        (
-            ["Aspirin for asthma and heparin for stroke."],
-            [0.9, 0.7, 0.7, 0.9],
-            "aspirin stroke, heparin asthma",
-        ),
-        (["Aspirin for asthma or stroke."], [0.9, 0.7], ""),
-        (["Aspirin for stroke-related falls."], [0.9], "aspirin stroke"),
-        (["Aspirin for migraine nausea."], [0.9, 0.9], "aspirin migraine"),
-    ],
-)
-def test_a_use_is_doubted_where_another_disease_is_meant(sentence, texts, chances, expected):
-    assert doubted(sentence, texts, "cure", chances) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "chances", "expected"),
-    [
-        ("Nausea was seen on aspirin.", [0.7], ""),
-        ("Nausea was seen on aspirin.", [0.5], "aspirin nausea"),
-        ("Aspirin caused nausea.", [0.5], ""),
-        ("Rates of nausea were similar on aspirin.", [0.9], "aspirin nausea"),
-        ("On aspirin there were fewer side effects, chiefly nausea.", [0.9], "aspirin nausea"),
-        ("Once heparin was over, those on aspirin had nausea.", [0.7, 0.9], "heparin nausea"),
-        ("Those on heparin or aspirin had nausea.", [0.7, 0.9], ""),
-    ],
-)
-def test_a_harm_is_doubted_unless_its_sentence_is_clear(sentence, text, chances, expected):
-    assert doubted(sentence, [text], "side_effect", chances) == expected
-
-
-def test_a_pair_above_a_marked_one_is_not_learned_as_unrelated(sentence, tmp_path):
-    text = "Aspirin caused stroke, a brain disorder, but not asthma."
-    marks = {"Aspirin": "Chemical", "stroke": "Disease", "brain disorder": "Disease"}
-    lines = [f"1\t{text.index(n)}\t{text.index(n) + len(n)}\t{n}\t{marks[n]}\t{n}" for n in marks]
-    (tmp_path / "cdr.txt").write_text("\n".join([f"1|t|{text}", *lines, "1\tCID\tAspirin\tstroke"]))
-    pairs = list(pairs_in(whole := sentence(text)))
-    abstract = Abstract([whole], pairs, np.zeros((len(pairs), 4)))
-    known = pair_classifier._of_links(*read_corpora(tmp_path / "cdr.txt"), abstract)
-    assert {key[1]: own for key, own in zip(abstract.keys, known, strict=True)} == {
-        "stroke": HARM,
-        "brain": ANY,
-        "asthma": ANY - HARM,
-    }

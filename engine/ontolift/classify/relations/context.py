@@ -30,7 +30,7 @@ REACH = 2
 """How many sentences may lead from a treatment to its side effect."""
 _TERMS = {
     "around": Kind(lambda places: chain.from_iterable(map(surroundings, places)), 0.7),
-    "ancestry": Kind(lambda places: ancestry(places[0]), 1.8),
+    "ancestry": Kind(lambda places: ancestry(places[0]), 0.9),
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, product
+from itertools import groupby, product
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -16,7 +16,6 @@ from ontolift.classify.evaluation import take
 from ontolift.classify.folds import Fold, make_folds
 from ontolift.classify.relations.classifiers import SentenceClassifier
 from ontolift.classify.relations.context import USE_AND_HARM, Abstract, ContextReader
-from ontolift.classify.relations.doubts import Doubts
 from ontolift.classify.relations.guessing import NameGuesser
 from ontolift.classify.relations.pairs import PAIR_TERMS, Pair, leaning, pairs_in
 from ontolift.classify.relations.sentences import Sentence, split_sentences, wording
@@ -122,7 +121,11 @@ class PairClassifier(BaseEstimator):
         self.context_ = None
         if len(whole) >= LEAST_ABSTRACTS:
             abstracts = [Abstract(split[at], found[at], parts[at]) for at in whole]
-            known = [*chain(*map(_of_links, (X[at].text for at in whole), abstracts))]
+            known = [
+                _marked(X[at].text, *(side[id_] for side, id_ in zip(one.sides, key, strict=True)))
+                for at, one in zip(whole, abstracts, strict=True)
+                for key in one.keys
+            ]
             self.context_ = ContextReader().fit(abstracts, _marks(known))
         return self
 
@@ -152,8 +155,7 @@ class PairClassifier(BaseEstimator):
         chances = dict(zip(abstracts, weighed, strict=True))
         for at, (own, alone) in enumerate(zip(found, parts, strict=True)):
             if at in abstracts:
-                stated = _in_context(abstracts[at], chances[at], own, alone)
-                yield _once(map(Doubts(split[at], own, alone @ USE_AND_HARM.T).weigh, stated))
+                yield _once(_in_context(abstracts[at], chances[at], own, alone))
             else:
                 yield _once(filter(_may_hold, map(_statement, own, alone, alone @ USE_AND_HARM.T)))
 
@@ -260,19 +262,6 @@ def _marked(text: LabelledText, *sides: Sequence[Place]) -> Possible:
     return min(filter(None, marked), key=len, default=text.others)
 
 
-def _of_links(text: LabelledText, abstract: Abstract) -> Iterator[Possible]:
-    """Annotators mark only the most specific pair, so a broader one may hold as well."""
-    treatments, diseases = abstract.sides
-    known = [_marked(text, treatments[one], diseases[other]) for one, other in abstract.keys]
-    implied: dict[tuple[str, ...], Possible] = {}
-    for link, own in zip(abstract.links, known, strict=True):
-        if NONE not in own:
-            above = ([place.identity, *place.ancestors] for place in (link.treatment, link.disease))
-            implied |= dict.fromkeys(product(*above), own)
-    for key, own in zip(abstract.keys, known, strict=True):
-        yield own | implied.get(key, own) if NONE in own else own
-
-
 def _marks(known: Sequence[Possible]) -> Array:
     return np.array([[name in one for name in CLASSES] for one in known])
 
@@ -293,7 +282,7 @@ def _in_context(
         ]
         if stated and (best := max(support for support, _ in stated)) >= min(SUPPORT, own.max()):
             yield from (one for support, one in stated if support >= min(best, MIN_SCORE))
-        elif is_harm and link.gap:
+        elif is_harm and link.gap and "HARM" in link.disease.sentence.symbols:
             one = Statement("side_effect", float(own[1]), link.treatment, link.disease)
             if _may_hold(one) and is_an_event(one.disease):
                 yield one

@@ -20,7 +20,7 @@ from ontolift.text.words import plain_words
 from ontolift_loaders.sentences import RELATIONS
 
 _CLAUSE_ENDS = frozenset([";", "but", "whereas"])
-AIMS = frozenset(["treated", "prevented"])
+_AIMS = frozenset(["treated", "prevented"])
 _DIRECTIONS = {
     **dict.fromkeys(["LESS", "HELP", "PREVENT"], "down"),
     **dict.fromkeys(["CAUSE", "MORE", "ONSET", "HARM"], "up"),
@@ -95,7 +95,7 @@ class Frame:
             terms.append("harms listed")
         if self.is_apart:
             terms.append("other clause")
-        if not self.diseases.roles & AIMS and self.row.has_an_aim:
+        if not self.diseases.roles & _AIMS and self.row.has_an_aim:
             terms.append(f"another aim {'present' in self.diseases.roles}")
         own = [sorted(group.roles) or ["plain"] for group in (self.treatments, self.diseases)]
         terms += [f"T {role}" for role in own[0]] + [f"D {role}" for role in own[1]]
@@ -146,7 +146,7 @@ class Row:
             and (caused := re.match(r"((?:w )*)DISEASE", " ".join(self.symbols[at + 2 : at + 6])))
         }
         """The place of each treatment that is named as a cause, and of what it caused."""
-        self.has_an_aim = any(group.roles & AIMS for group in sentence.groups)
+        self.has_an_aim = any(group.roles & _AIMS for group in sentence.groups)
         self.signals = [f"has {symbol}" for symbol in self.symbols if symbol.isupper()]
         self.best = {relation: best_pair(sentence, relation) for relation in RELATIONS}
 

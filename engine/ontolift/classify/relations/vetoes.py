@@ -15,7 +15,7 @@ from ontolift.classify.relations.tokens import DISEASE, TREATMENT
 REACH = 12
 """How many tokens may lead from "than" to the treatment that is compared."""
 
-STATED = frozenset(["caused", "came after"])
+_STATED = frozenset(["caused", "came after"])
 _LESS = frozenset(["LESS", "HELP", "PREVENT"])
 _TRENDS = _LESS | {"MORE", "CAUSE", "CAUSED", "HARM"}
 _THAN = frozenset(["than", "compared", "relative", "unlike"])
@@ -24,7 +24,7 @@ _BOUND = re.compile(r" than [\d.]")
 """As in "P less than 0.05", which compares no arms."""
 _NAMED_CAUSE = re.compile(r"-(?:induced|associated|related) $")
 _REASON = re.compile(r"\b(?:due to|because of|owing to) (?:\w+ )?$")
-_SETTING = re.compile(r"(?:DISEASE (?:in|from)|CAUSED)(?: w)?$")
+_SETTING = re.compile(r"DISEASE (?:in|from|CAUSED)(?: w)?$")
 _METHOD = re.compile(
     r"""(?xi)
     \b(?:was|were)\ (?:\w+ly\ )?
@@ -35,10 +35,13 @@ _METHOD = re.compile(
 
 def may_be_treated(disease: Place) -> bool:
     """Not if it is why a drug was stopped, nor the setting of another: "tremor in parkinsonism"."""
-    sentence, group, _ = disease
+    sentence, group, token = disease
     if "STOP" in sentence.symbols and _REASON.search(_before(disease)):
         return False
-    return not _SETTING.search(" ".join(sentence.symbols[: group.first]))
+    qualifies = any(
+        other.start == token.end + 1 and other.text == "pain" for other in group.members
+    )
+    return not (qualifies or _SETTING.search(" ".join(sentence.symbols[: group.first])))
 
 
 def may_be_harm(treatment: Place, disease: Place) -> bool:
@@ -47,19 +50,20 @@ def may_be_harm(treatment: Place, disease: Place) -> bool:
 
 
 def is_an_event(disease: Place) -> bool:
-    """Not if it is only measured, a "hypotensive effect", or "exercise-induced"."""
+    """Not if it is treated, only measured, a "hypotensive effect", or "exercise-induced"."""
     sentence, group, _ = disease
     has_cause = _NAMED_CAUSE.search(_before(disease))
     return (
-        "EFFECT" not in sentence.symbols[group.last + 1 : group.last + 2]
+        fit_of(group, "side_effect") >= 0
+        and "EFFECT" not in sentence.symbols[group.last + 1 : group.last + 2]
         and not (has_cause and sentence.symbols[max(group.first - 2, 0)] in ("w", DISEASE))
-        and bool(group.roles & STATED or not _METHOD.search(sentence.text))
+        and bool(group.roles & _STATED or not _METHOD.search(sentence.text))
     )
 
 
 def is_the_complaint(disease: Sequence[Place]) -> bool:
     """Whether an abstract that names a disease in these places is about treating it."""
-    if any(place.group.roles & STATED for place in disease):
+    if any(place.group.roles & _STATED for place in disease):
         return False
     fits = [fit_of(place.group, "side_effect") for place in disease]
     is_titled = disease[0].sentence.number == 0 and fits[0] < 0
@@ -81,7 +85,7 @@ def _is_spared(treatment: Place, disease: Place) -> bool:
     Less pain with A is no harm of B either, unless the sentence speaks of harms.
     """
     sentence, group, _ = disease
-    if _trend(disease) in _LESS and not (group.roles & STATED or "STOP" in sentence.symbols):
+    if _trend(disease) in _LESS and not (group.roles & _STATED or "STOP" in sentence.symbols):
         return not (_is_compared(treatment) and {"HARM", "SAFE"}.intersection(sentence.symbols))
     is_more = "MORE" in sentence.symbols[clause_of(sentence.tokens, group)]
     return is_more and _is_compared(treatment) and "blamed" not in treatment.group.roles
