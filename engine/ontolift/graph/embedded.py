@@ -4,11 +4,12 @@ Concepts are JSON Lines in order of id, and are known elsewhere by their row. Ed
 rows, once from each end. An edge's label is a position in a short list of (type, sources).
 """
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import compress, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -223,9 +224,7 @@ class EmbeddedGraph(StoredGraph):
 
     def _ids_of(self, rows: Indexes) -> list[str]:
         # Equal ids share one string, which matters when a million walks pass the same roots.
-        each_once, position = np.unique(rows, return_inverse=True)
-        ids = np.fromiter(map(bytes.decode, self._ids[each_once].tolist()), object)
-        return cast(list[str], ids[position].tolist())
+        return list(map(sys.intern, map(bytes.decode, self._ids[rows].tolist())))
 
 
 def write(

@@ -191,8 +191,9 @@ def _blanked(codes: Codes, kinds: Kinds, join_hyphens: bool) -> Codes:
 def _mend_broken_words(text: str, codes: Codes, is_word: Callable[[str], bool]) -> bool:
     """Join "pred-" and "nisolone" by soft hyphens, so offsets stay true. Say if there were any."""
     marks, is_mended = ((codes == _DASH) | (codes == 0xAD) | (codes == 0x2010)).nonzero()[0], False
-    for at in marks[(KINDS[codes[marks - 1]] == LETTER) & (codes[marks + 1] <= SPACE)].tolist():
-        hyphen, first = _BREAK.match(text, at), _LAST_WORD.search(text, max(0, at - 40), at)
+    for at in marks[codes[marks + 1] <= SPACE].tolist():
+        hyphen = KINDS[codes[at - 1]] == LETTER and _BREAK.match(text, at)
+        first = hyphen and _LAST_WORD.search(text, max(0, at - 40), at)
         if not hyphen or not first or hyphen[1].istitle():
             continue
         halves = first[0].lower(), hyphen[1].lower()

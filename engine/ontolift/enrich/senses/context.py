@@ -118,7 +118,9 @@ class ContextChooser:
             log_odds += _ENCODER_WEIGHT * context.cosines(self._encoder)
         shares, best, is_twin = self._ranked(table, candidates, log_odds)
         names = table.at(context.names)
-        chances = self._chances_listed(features[best], context.sizes)
+        chances = np.ones(len(names))
+        if any(senses.is_doubtful for senses in names):
+            chances = self._chances_listed(features[best], context.sizes)
         for senses, (concepts, scores), chance, share, supporters in zip(
             names,
             _chosen(names, shares, best - candidates.bounds[:-1]),
