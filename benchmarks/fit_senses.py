@@ -109,7 +109,7 @@ def main(location):
         "choice": named(weights),
         "listed": named(listed.coef_[0]),
     }
-    heading = "# Written by benchmarks/fit_senses.py. context.py says what each feature is.\n"
+    heading = "# Written by benchmarks/fit_senses.py. features.py says what each feature is.\n"
     Path(context.__file__).with_name("weights.toml").write_text(heading + tomli_w.dumps(fitted))
 
 

@@ -64,7 +64,7 @@ class Profiles:
         return table.pieces(self._words, concepts, ROW)
 
     def traits(self, table: SenseTable, concepts: Indexes) -> tuple[Indexes, NDArray[np.float64]]:
-        """Their groups, as `cues.as_bits` has them, and the last four of `context.Features`."""
+        """Their groups, as `cues.as_bits` has them, and the last four of `Features`."""
         traits = table.column(self._traits, concepts, _TRAITS)
         return traits["groups"], traits["priors"]
 
