@@ -41,7 +41,7 @@ class Atoms:
 
     @cached_property
     def texts(self) -> list[str]:
-        return list(map(self.table.values.__getitem__, self.numbers.tolist()))
+        return self.table.at(self.numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)

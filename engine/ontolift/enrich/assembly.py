@@ -53,10 +53,8 @@ class Assembler:
         """As `fill` and then `ConceptUses.of`, unless the expander `reads_documents`."""
         batch, table = mentions.batch, mentions.batch.senses
         concepts = table.concepts(mentions.meanings())
-        owners, (distinct, places) = (
-            concepts.owners(),
-            renumbered(concepts.content, len(table.values)),
-        )
+        owners = concepts.owners()
+        distinct, places = renumbered(concepts.content, len(table.values))
         spans = batch.spans.at(owners)
         rows = batch.text_numbers(spans.starts)
         starts, ends = spans.starts - batch.offsets[rows], spans.ends - batch.offsets[rows]

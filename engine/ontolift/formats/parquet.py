@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,6 +12,7 @@ import msgspec
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from ontolift._support.background import in_threads
 from ontolift._support.iterables import chunks
 from ontolift.frames import frame_of
 
@@ -45,18 +45,10 @@ def _write(first: Iterable[bytes], second: Iterable[bytes], file: BinaryIO) -> N
     # By the documents alone, so that the bytes do not depend on how the work was shared.
     group_rows = max(1, _ROW_GROUP_BYTES * rows // max(size, 1))
 
-    groups = _in_threads(partial(frame_of, columns=columns), chunks(second, group_rows))
-    sink(groups, frame_of([], columns).schema, file, group_rows)
-
-
-def _in_threads(
-    decode: Callable[[list[bytes]], pl.DataFrame], groups: Iterator[list[bytes]]
-) -> Iterator[pl.DataFrame]:
-    """Reading the JSON is most of the work, and polars gives one column only one core."""
+    # Reading the JSON is most of the work, and polars gives one column only one core.
     threads = min(pl.thread_pool_size(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        for some in chunks(groups, threads):
-            yield from pool.map(decode, some)
+    groups = in_threads(partial(frame_of, columns=columns), chunks(second, group_rows), threads)
+    sink(groups, frame_of([], columns).schema, file, group_rows)
 
 
 def sink(

@@ -116,6 +116,8 @@ def _apply_cue(passage: Passage, word: str, start: int) -> int:
             scope = []
         else:
             scope = _following(passage, start, cue.end(), at_once=direction == "next")
+            _, ends, _ = passage.columns
+            scope = [at for at in scope if not _QUALIFIES_ANOTHER.match(text, ends[at])]
         passage.mark(scope, attribute)
         return cue.end()
     is_suffix = word in ("free", "negative") and before.endswith("-")
@@ -143,8 +145,7 @@ def _following(passage: Passage, cue: int, position: int, *, at_once: bool) -> S
         return []
     lead = text[position : starts[first]]
     if lead == "-":
-        is_prefix = text[cue] in "nN" and position - cue == len("non")
-        return [first] if is_prefix and not _QUALIFIES_ANOTHER.match(text, ends[first]) else []
+        return [first] if text[cue] in "nN" and position - cue == len("non") else []
     has_bullets = lead.startswith(":") and _BULLET.match(lead, 1)
     if not (has_bullets or _LEADS[lead, at_once]):
         return []
@@ -157,8 +158,7 @@ def _following(passage: Passage, cue: int, position: int, *, at_once: bool) -> S
         if gap is Joint.END or is_new_clause or _closes_bracket(text[cue : starts[at]]):
             break
         gaps.append(gap)
-    last = first + (len(gaps) and _sure_gaps(text, cue, ends[first + len(gaps)], gaps, at_once))
-    return [at for at in range(first, last + 1) if not _QUALIFIES_ANOTHER.match(text, ends[at])]
+    return range(first, first + 1 + _sure_gaps(text, cue, ends[first + len(gaps)], gaps, at_once))
 
 
 def _sure_gaps(text: str, cue: int, end: int, gaps: list[Joint], at_once: bool) -> int:

@@ -140,7 +140,7 @@ class ContextChooser:
 
 
 def _are_open(names: list[Senses]) -> list[bool]:
-    return [len(senses.ids) > 1 or senses.is_doubtful for senses in names]
+    return [senses.is_ambiguous or senses.is_doubtful for senses in names]
 
 
 def _chosen(
